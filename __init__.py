@@ -1,0 +1,1 @@
+"""Run a tree of coding agents, with every report checked against receipts."""

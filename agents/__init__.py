@@ -1,0 +1,1 @@
+"""Briefs and reports, prompts and tools, and metered models."""

@@ -1,0 +1,1 @@
+"""Run a command on a git tree and return what happened."""

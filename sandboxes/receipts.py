@@ -1,0 +1,87 @@
+"""What the host saw a command do."""
+
+from datetime import datetime
+from typing import Literal
+
+from .record import Record
+
+TestStatus = Literal["passed", "failed", "skipped"]
+Ending = Literal["exited", "timed_out", "interrupted", "sandbox_lost"]
+Purpose = Literal["work", "exam", "hidden", "probe", "demand", "audit", "lookup"]
+
+
+class Results(Record):
+    """Per-test results, as a runner that really ran gave them. Printed look-alikes never get here."""
+
+    runners: tuple[str, ...]
+    statuses: dict[str, TestStatus] = {}
+    failures: dict[str, str] = {}
+    """The end of the runner's account of each failed test."""
+    broken: dict[str, str] = {}
+    """Files or packages that did not load or compile, with the error. A key is a prefix of its tests' ids."""
+
+    def having(self, *statuses: TestStatus) -> frozenset[str]:
+        return frozenset(test for test, status in self.statuses.items() if status in statuses)
+
+    @property
+    def passed(self) -> frozenset[str]:
+        return self.having("passed")
+
+    @property
+    def failed(self) -> frozenset[str]:
+        return self.having("failed")
+
+    @property
+    def ran(self) -> frozenset[str]:
+        return self.having("passed", "failed")
+
+
+class Step(Record):
+    """One simple command that the shell really ran, with its own exit code even inside a pipe."""
+
+    command: str
+    exit_code: int | None
+    folder: str = "."
+    """Relative to the tree's root, or absolute when outside it."""
+
+
+class Flag(Record):
+    """A sign that an exit code of 0 does not mean success."""
+
+    kind: Literal["http_error", "no_tests", "masked_failure", "placeholder"]
+    detail: str
+
+
+class Execution(Record):
+    command: str
+    ending: Ending = "exited"
+    exit_code: int | None
+    """None unless the command exited by itself."""
+    output: str
+    """Both streams, in order. A flood keeps its head and its tail."""
+    omitted_bytes: int = 0
+    tree_before: str
+    tree_after: str
+    started_at: datetime
+    seconds: float
+    tests: Results | None = None
+    """None when no known test runner ran."""
+    steps: tuple[Step, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    background: int = 0
+    """Processes that this or an earlier command left running."""
+
+    @property
+    def passed(self) -> bool:
+        """Exit 0, nothing doubtful and, where a runner ran, at least one test and no failure."""
+        tests = self.tests
+        tests_hold = tests is None or bool(tests.passed and not tests.failed and not tests.broken)
+        return self.exit_code == 0 and not self.flags and tests_hold
+
+
+class Receipt(Execution):
+    id: str
+    agent: str
+    """Who ran it or, for any purpose but `work`, whose report it was run for."""
+    purpose: Purpose
+    """`lookup` is the host reading git or GitHub. No model may see a `hidden` receipt."""

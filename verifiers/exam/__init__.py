@@ -1,0 +1,1 @@
+"""The exam: whether the work is accepted, and what shows it done."""
