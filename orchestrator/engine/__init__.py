@@ -1,0 +1,1 @@
+"""Drive the agents of one run through the graph."""

@@ -1,0 +1,1 @@
+"""The one record of a run, and the state that is folded from it."""

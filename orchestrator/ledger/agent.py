@@ -1,0 +1,133 @@
+"""One agent, as the ledger has it so far."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from ...agents.briefs import Brief, Outcome
+from ...agents.models.records import Message, Reply, ToolCall, Usage
+from ...sandboxes.receipts import Receipt
+from ...verifiers.verdicts import Demand, Tag, Verdict
+from .events import AgentStarted, CommandStarted, Handover, Judged, Reported
+
+Activity = Literal["thinking", "running", "waiting", "checking", "ended"]
+
+
+@dataclass
+class Attempt:
+    """A report, and the verdict on it once there is one."""
+
+    reported: Reported
+    judged: Judged | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A step and its result, boiled down to what tells whether it is the same as another."""
+
+    fingerprint: int
+    slept: bool = False
+    job_running: bool = False
+
+
+@dataclass
+class Agent:
+    started: AgentStarted
+    started_at: datetime
+    depth: int
+    brief: Brief
+    model: str
+    base: str
+    """The commit that its work is examined against."""
+    commit: str
+    """Its latest commit. Commands since then may have changed `tree`."""
+    tree: str
+    messages: list[Message]
+    demands: tuple[Demand, ...] | None
+    """None until an audit has set them. They do not grow after that."""
+    usage: Usage = field(default_factory=Usage)
+    """Its audits included, its children not."""
+    models_used: set[str] = field(default_factory=set[str])
+    receipts: list[Receipt] = field(default_factory=list[Receipt])
+    """Of its own commands."""
+    attempts: list[Attempt] = field(default_factory=list[Attempt])
+    children: list[str] = field(default_factory=list[str])
+    handovers: list[Handover] = field(default_factory=list[Handover])
+    ending: Judged | None = None
+    ended_at: datetime | None = None
+    news: str | None = None
+
+    calls: list[ToolCall] = field(default_factory=list[ToolCall])
+    """Tool calls that have no result yet."""
+    running: CommandStarted | None = None
+    running_since: datetime | None = None
+    awaited: list[str] = field(default_factory=list[str])
+    """The children of the `delegate` call in hand."""
+    notices: list[str] = field(default_factory=list[str])
+    """To be told before its next turn."""
+    objections: int = 0
+    reply: Reply | None = None
+    """Its latest, until code has reacted to all of it."""
+    reminded_after: str | None = None
+    """What it said without a tool call, if that was its turn before."""
+    turns: list[Turn] = field(default_factory=list[Turn])
+    """Its steps since the last fresh start, in which circles are looked for."""
+    warned_at: int | None = None
+    """How many turns it had taken when it was last warned of a circle."""
+    answers: list[str] = field(default_factory=list[str])
+    audit_replies: list[Reply] = field(default_factory=list[Reply])
+    """Of the audit in hand, as are `audit_receipts`. A resume plays them back."""
+    audit_receipts: list[Receipt] = field(default_factory=list[Receipt])
+
+    @property
+    def id(self) -> str:
+        return self.started.agent
+
+    @property
+    def parent(self) -> str | None:
+        return self.started.parent
+
+    @property
+    def unjudged(self) -> Reported | None:
+        last = self.attempts[-1] if self.attempts else None
+        return last.reported if last and not last.judged else None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The latest, which is final once `ending` is set."""
+        return next((attempt.judged.verdict for attempt in reversed(self.attempts) if attempt.judged), None)
+
+    @property
+    def tag(self) -> Tag:
+        return self.ending.verdict.tag if self.ending else "unverified"
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.ending.outcome if self.ending else "paused"
+
+    @property
+    def activity(self) -> Activity:
+        if self.ending:
+            return "ended"
+        if self.unjudged:
+            return "checking"
+        if self.awaited:
+            return "waiting"
+        return "running" if self.running else "thinking"
+
+    def tell(self, text: str) -> None:
+        """Answer its next tool call or, with none open, speak as the user."""
+        if self.calls:
+            self.messages.append({"role": "tool", "tool_call_id": self.calls.pop(0).id, "content": text})
+        else:
+            self.messages.append({"role": "user", "content": text})
+        if not self.calls:
+            self.reply = None
+
+    def answer_report(self, text: str) -> None:
+        self.tell(text)
+        while self.calls:
+            self.tell("Not run: it came after a report.")
+
+    def start_afresh(self) -> None:
+        self.objections, self.turns, self.warned_at, self.reminded_after = 0, [], None, None

@@ -1,0 +1,214 @@
+"""Everything that a ledger can hold. Stored runs must keep opening, so only add fields with defaults."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ...agents.briefs import Brief, Outcome, Report
+from ...agents.models.records import Reply
+from ...sandboxes.receipts import Receipt
+from ...sandboxes.record import Record
+from ...verifiers.verdicts import Demand, Tag, Verdict
+from ..settings import Settings
+
+Move = Literal["pass_up", "object", "escalate", "ask_user", "suspend"]
+"""What follows a verdict. After `suspend`, a resume takes the agent on from where it was."""
+
+
+class Fingerprint(Record):
+    """Enough to find a secret value in text and mask it, without storing the value."""
+
+    start: str
+    length: int
+    salt: str
+    digest: str
+
+
+class RunStarted(Record):
+    type: Literal["run_started"] = "run_started"
+    run: str
+    task: str
+    settings: Settings
+    base: str
+    hidden_tree: str | None = None
+    sandbox: str
+    """In words, for people."""
+    environment: str
+    """The backend's identity."""
+    secrets: tuple[Fingerprint, ...] = ()
+    scripted: bool = False
+    """The models were scripts, which every view must say."""
+
+
+class RunResumed(Record):
+    type: Literal["run_resumed"] = "run_resumed"
+    settings: Settings
+    environment: str
+    secrets: tuple[Fingerprint, ...] = ()
+    rejudge: tuple[str, ...] = ()
+    """Agents whose last report goes through the boundary again."""
+
+
+class Noted(Record):
+    """Something for the user to know. With an agent it is passing news, such as a wait for a provider."""
+
+    type: Literal["noted"] = "noted"
+    text: str
+    agent: str | None = None
+
+
+class AgentStarted(Record):
+    type: Literal["agent_started"] = "agent_started"
+    agent: str
+    parent: str | None
+    brief: Brief
+    commit: str
+    tree: str
+    model: str
+    system: str
+    opening: str
+    lessons: tuple[str, ...] = ()
+    """The ids of the lessons in its brief."""
+    demands: tuple[Demand, ...] | None = None
+    """Those that the user kept, where the exam was reviewed before the work."""
+
+
+class Replied(Record):
+    type: Literal["replied"] = "replied"
+    agent: str
+    role: Literal["worker", "auditor", "summary"]
+    reply: Reply
+
+
+class Told(Record):
+    """Code speaks to an agent: as the result of its next tool call, or as a message of its own."""
+
+    type: Literal["told"] = "told"
+    agent: str
+    text: str
+    why: Literal["bad_call", "reminder", "cut_off", "circling", "notice"]
+
+
+class CommandStarted(Record):
+    type: Literal["command_started"] = "command_started"
+    agent: str
+    receipt: str
+    command: str
+
+
+class Ran(Record):
+    type: Literal["ran"] = "ran"
+    receipt: Receipt
+    attempt: int = 0
+    """Counts the fresh runs of one command on one tree."""
+
+
+class Handover(Record):
+    """What became of one child's work."""
+
+    child: str
+    merged: bool
+    conflicts: tuple[str, ...] = ()
+    tree: str
+    """The parent's tree afterwards."""
+
+
+class Gathered(Record):
+    """A parent's children have all reported, and it is given their tagged reports."""
+
+    type: Literal["gathered"] = "gathered"
+    agent: str
+    handovers: tuple[Handover, ...]
+    commit: str
+    text: str
+
+
+class Compacted(Record):
+    type: Literal["compacted"] = "compacted"
+    agent: str
+    digest: str
+    kept: int
+    """How many of the latest messages stay as they were."""
+
+
+class Reported(Record):
+    type: Literal["reported"] = "reported"
+    agent: str
+    report: Report
+    commit: str
+    tree: str
+
+
+class Judged(Record):
+    type: Literal["judged"] = "judged"
+    agent: str
+    verdict: Verdict
+    move: Move
+    outcome: Outcome
+    message: str
+    """What the agent hears with its next turn, if it has one."""
+    next_model: str | None = None
+
+
+class Retracted(Record):
+    """Later evidence contradicts a claim that had gone up as supported."""
+
+    type: Literal["retracted"] = "retracted"
+    claim: str
+    receipt: str
+    reason: str
+    after_merge: bool = False
+    """It held on its own tree, and fails on the tree that it was merged into."""
+    dependents: tuple[str, ...] = ()
+
+
+class Answered(Record):
+    type: Literal["answered"] = "answered"
+    agent: str
+    text: str
+    message: str
+    follow_up: Brief | None = None
+    """A new job for an agent whose last one was accepted. That work is its base."""
+
+
+class RunEnded(Record):
+    """The process that drove the run has let go of it. A resume may follow."""
+
+    type: Literal["run_ended"] = "run_ended"
+    tag: Tag
+    outcome: Outcome
+    commit: str
+    """Where the run's branch was put."""
+    salvaged: tuple[str, ...] = ()
+    """Agents whose work is on the branch although the root's was not accepted."""
+    stopped: bool = False
+    """By a signal or `countersign stop`, with no verdict on the work in hand."""
+
+
+Event = (
+    RunStarted
+    | RunResumed
+    | Noted
+    | AgentStarted
+    | Replied
+    | Told
+    | CommandStarted
+    | Ran
+    | Gathered
+    | Compacted
+    | Reported
+    | Judged
+    | Retracted
+    | Answered
+    | RunEnded
+)
+
+
+class Entry(Record):
+    """An event in its place in the chain."""
+
+    number: int
+    at: datetime
+    hash: str
+    event: Annotated[Event, Field(discriminator="type")]

@@ -1,0 +1,274 @@
+"""The fold from events to state. A live run, a resume and every view use this one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import assert_never
+
+from ...agents.models.records import Usage
+from ...agents.prompts import show_receipt
+from ...sandboxes.receipts import Receipt
+from ...verifiers.verdicts import Claim
+from . import events
+from .agent import Agent, Attempt, Turn
+
+SLEEP = re.compile(r"\b(sleep|wait)\b")
+DURATION = re.compile(r"\d+(\.\d+)? ?(ms|s|sec|seconds)\b")
+NUMBERED = re.compile(r"\b[acr]\d+\b")
+
+FreshKey = tuple[str, str, str, bool]
+"""The environment, the tree, the command, and whether the run is hidden from models."""
+
+
+class RunState:
+    def __init__(self, started: events.RunStarted, at: datetime) -> None:
+        self.started = started
+        self.started_at = self.last_at = at
+        self.settings = started.settings
+        self.environment = started.environment
+        self.secrets = started.secrets
+        self.ended: events.RunEnded | None = None
+        self.agents: dict[str, Agent] = {}
+        self.receipts: dict[str, Receipt] = {}
+        self.fresh_runs: dict[FreshKey, dict[int, Receipt]] = {}
+        self.claims: dict[str, Claim] = {}
+        """Of every report, the earlier attempts too."""
+        self.retracted: dict[str, events.Retracted] = {}
+        """By the id of the contradicted claim, and of each that rests on it."""
+        self.notes: list[str] = []
+        self.usage = Usage()
+        self.steps = 0
+        self.seconds = 0.0
+        self.highest_id: Counter[str] = Counter()
+
+    @classmethod
+    def of(cls, entries: Iterable[events.Entry]) -> "RunState":
+        first, *rest = entries
+        assert isinstance(first.event, events.RunStarted)
+        state = cls(first.event, first.at)
+        for entry in rest:
+            state.apply(entry)
+        return state
+
+    @property
+    def root(self) -> Agent | None:
+        return next(iter(self.agents.values()), None)
+
+    def ancestors(self, agent: Agent) -> Iterator[Agent]:
+        while agent.parent:
+            agent = self.agents[agent.parent]
+            yield agent
+
+    def descendants(self, agent: Agent) -> Iterator[Agent]:
+        for child in agent.children:
+            yield self.agents[child]
+            yield from self.descendants(self.agents[child])
+
+    def is_delivered(self, agent: Agent) -> bool:
+        """Whether its parent has read its report."""
+        return agent.parent is not None and agent.id not in self.agents[agent.parent].awaited
+
+    def fresh_key(self, tree: str, command: str, hidden: bool = False) -> FreshKey:
+        return (self.environment, tree, command, hidden)
+
+    def apply(self, entry: events.Entry) -> None:  # noqa: C901 - one flat case for each event
+        event, at = entry.event, entry.at
+        if not isinstance(event, events.RunResumed):
+            self.seconds += max(0, (at - self.last_at).total_seconds())
+        self.last_at = at
+        match event:
+            case events.RunStarted():
+                raise ValueError("a run starts once")
+            case events.RunResumed():
+                self._resume(event)
+            case events.RunEnded():
+                self.ended = event
+            case events.Noted(agent=None):
+                self.notes.append(event.text)
+            case events.Noted():
+                self.agents[event.agent or ""].news = event.text
+            case events.AgentStarted():
+                self._start(event, at)
+            case events.Replied():
+                self._reply(event)
+            case events.Told():
+                _hear(self.agents[event.agent], event)
+            case events.CommandStarted():
+                agent = self.agents[event.agent]
+                agent.running, agent.running_since = event, at
+                self._count(event.receipt)
+            case events.Ran():
+                self._file(event)
+            case events.Gathered():
+                _gather(self.agents[event.agent], event)
+            case events.Compacted():
+                agent = self.agents[event.agent]
+                digest = {"role": "user", "content": event.digest}
+                agent.messages[2 : len(agent.messages) - event.kept] = [digest]
+            case events.Reported():
+                _await_verdict(self.agents[event.agent], event)
+            case events.Judged():
+                self._judge(event, at)
+            case events.Retracted():
+                self._retract(event)
+            case events.Answered():
+                _answer(self.agents[event.agent], event)
+            case _:
+                assert_never(event)
+
+    def _count(self, name: str) -> None:
+        self.highest_id[name[0]] = max(self.highest_id[name[0]], int(name[1:]))
+
+    def _resume(self, event: events.RunResumed) -> None:
+        freed = tuple(glob for glob in event.settings.may_edit if glob not in self.settings.may_edit)
+        self.settings, self.environment, self.ended = event.settings, event.environment, None
+        self.secrets = (*self.secrets, *event.secrets)
+        for agent in self.agents.values():
+            if self.is_delivered(agent):
+                continue
+            eased = {"may_edit": agent.brief.may_edit + freed, "known_failing": event.settings.known_failing}
+            agent.brief = agent.brief.model_copy(update=eased)
+            if agent.id in event.rejudge:
+                agent.ending = None
+                _await_verdict(agent, agent.attempts[-1].reported)
+            elif agent.ending and agent.ending.move == "suspend":
+                agent.ending = None
+        for runs in self.fresh_runs.values():
+            for attempt in [attempt for attempt, run in runs.items() if run.ending != "exited"]:
+                del runs[attempt]  # The time limit may have been raised.
+
+    def _start(self, event: events.AgentStarted, at: datetime) -> None:
+        parent = self.agents[event.parent] if event.parent else None
+        if parent:
+            parent.children.append(event.agent)
+            parent.awaited.append(event.agent)
+            parent.commit = event.commit
+        self._count(event.agent)
+        for demand in event.demands or ():
+            self._count(demand.id)
+        self.agents[event.agent] = Agent(
+            started=event,
+            started_at=at,
+            depth=parent.depth + 1 if parent else 0,
+            brief=event.brief,
+            model=event.model,
+            base=event.commit,
+            commit=event.commit,
+            tree=event.tree,
+            messages=_opening(event),
+            demands=event.demands,
+        )
+
+    def _reply(self, event: events.Replied) -> None:
+        self.usage += event.reply.usage
+        if not (agent := self.agents.get(event.agent)):
+            return  # The auditor wrote the root's demands before there was a root.
+        agent.usage += event.reply.usage
+        agent.news = None
+        if event.role == "auditor":
+            agent.audit_replies.append(event.reply)
+        elif event.role == "worker":
+            self.steps += 1
+            agent.models_used.add(event.reply.model)
+            agent.messages.append(event.reply.message)
+            agent.reply, agent.calls = event.reply, list(event.reply.calls)
+            if agent.calls:
+                agent.reminded_after = None
+
+    def _file(self, event: events.Ran) -> None:
+        receipt = event.receipt
+        self.receipts[receipt.id] = receipt
+        self._count(receipt.id)
+        agent = self.agents.get(receipt.agent)
+        if receipt.purpose == "work" and agent:
+            agent.receipts.append(receipt)
+            agent.tree, agent.running = receipt.tree_after, None
+            result = (receipt.command, receipt.exit_code, DURATION.sub("", receipt.output), agent.tree)
+            agent.turns.append(
+                Turn(hash(result), bool(SLEEP.search(receipt.command)), receipt.background > 0)
+            )
+            agent.tell(show_receipt(receipt))
+        elif receipt.purpose == "audit":
+            if agent:
+                agent.audit_receipts.append(receipt)
+        elif receipt.purpose != "lookup" and receipt.ending != "sandbox_lost":
+            key = self.fresh_key(receipt.tree_before, receipt.command, receipt.purpose == "hidden")
+            self.fresh_runs.setdefault(key, {})[event.attempt] = receipt
+
+    def _judge(self, event: events.Judged, at: datetime) -> None:
+        agent, verdict = self.agents[event.agent], event.verdict
+        agent.attempts[-1].judged = event
+        for claim in verdict.claims:
+            self.claims[claim.id] = claim
+            self._count(claim.id)
+        for tried in verdict.demands:
+            self._count(tried.demand.id)
+        if verdict.auditor and agent.attempts[-1].reported.report.outcome == "done":
+            standing = (tried for tried in verdict.demands if tried.status in ("held", "failed"))
+            agent.demands = tuple(tried.demand for tried in standing)
+        if event.move == "object":
+            agent.objections += 1
+            agent.reminded_after = None
+            agent.answer_report(event.message)
+        elif event.move == "escalate":
+            agent.model = event.next_model or agent.model
+            agent.messages = _opening(agent.started, *agent.answers, event.message)
+            agent.reply, agent.calls = None, []
+            agent.start_afresh()
+        else:
+            agent.ending, agent.ended_at = event, at
+
+    def _retract(self, event: events.Retracted) -> None:
+        fallen = (event.claim, *event.dependents)
+        for claim in fallen:
+            self.retracted.setdefault(claim, event)
+        owners = [self.agents[self.claims[claim].agent] for claim in fallen]
+        readers = {agent.id for owner in owners for agent in (owner, *self.ancestors(owner))}
+        for agent in self.agents.values():
+            was_handed_it = any(premise.claim in fallen for premise in agent.brief.premises)
+            if (agent.id in readers or was_handed_it) and not self.is_delivered(agent):
+                agent.notices.append(f"[RETRACTED] {', '.join(fallen)}: {event.reason}")
+
+
+def _opening(started: events.AgentStarted, *more: str) -> list[dict[str, str]]:
+    return [
+        {"role": "system", "content": started.system},
+        {"role": "user", "content": "\n\n".join((started.opening, *more))},
+    ]
+
+
+def _hear(agent: Agent, event: events.Told) -> None:
+    if event.why == "reminder":
+        agent.reminded_after = agent.reply.text if agent.reply else ""
+    elif event.why == "circling":
+        agent.warned_at = len(agent.turns)
+    elif event.why == "notice":
+        agent.notices.pop(0)
+    else:
+        agent.turns.append(Turn(hash(event.text)))
+    agent.tell(event.text)
+
+
+def _gather(agent: Agent, event: events.Gathered) -> None:
+    agent.handovers += event.handovers
+    agent.commit, agent.tree, agent.awaited = event.commit, event.handovers[-1].tree, []
+    agent.turns.append(Turn(hash((agent.calls[0].arguments, NUMBERED.sub("", event.text), agent.tree))))
+    agent.tell(event.text)
+
+
+def _await_verdict(agent: Agent, reported: events.Reported) -> None:
+    agent.attempts.append(Attempt(reported))
+    agent.audit_replies, agent.audit_receipts = [], []
+
+
+def _answer(agent: Agent, event: events.Answered) -> None:
+    if event.follow_up:
+        agent.brief, agent.demands = event.follow_up, None
+        agent.base = agent.commit = agent.attempts[-1].reported.commit
+    agent.answers.append(event.message)
+    if agent.ending:
+        agent.answer_report(agent.ending.message)
+    agent.notices.append(event.message)
+    agent.ending = None
+    agent.start_afresh()

@@ -1,0 +1,66 @@
+"""Everything that a user can choose about a run. It holds the names of keys, never a key."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, StringConstraints
+
+from ..agents.briefs import JobKind
+from ..agents.models.records import Model
+from ..sandboxes.record import Record
+
+
+def _named(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
+
+
+def _several(value: Any) -> Any:
+    return (value,) if isinstance(value, str | Model) else value
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_several)]
+Models = Annotated[tuple[Annotated[Model, BeforeValidator(_named)], ...], BeforeValidator(_several)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+PolicyName = Literal["advise", "correct", "escalate", "halt"]
+
+
+class Settings(Record):
+    models: Models = Field(min_length=1)
+    """Weakest first. Agents start on the first; `escalate` moves one up."""
+    auditors: Models = Field(min_length=1)
+    """Each report goes to the first whose maker differs from the agent's."""
+    fallbacks: Models = ()
+    allow_same_maker: bool = False
+
+    kind: JobKind = "change"
+    checks: Texts = ()
+    final_checks: Texts = ()
+    hidden_checks: Texts = ()
+    hidden_files: Text | None = None
+    may_edit: Texts = ()
+    known_failing: Texts = ()
+    include_uncommitted: bool = False
+
+    sandbox: Literal["docker", "local"] = "docker"
+    image: Text | None = None
+    setup: Text | None = None
+    network: bool = False
+    env: Texts = ()
+    memory_mb: Annotated[int, Field(ge=64)] = 4096
+    command_timeout: Amount = 600
+    exam_timeout: Amount = 3600
+
+    max_tokens: PositiveInt | None = None
+    max_cost: Amount | None = None
+    max_time: Amount | None = None
+    """Seconds of running, summed over resumes."""
+    max_steps: PositiveInt = 20_000
+    max_depth: Annotated[int, Field(ge=0, le=50)] = 3
+    max_agents: PositiveInt = 500
+    parallel: PositiveInt = 4
+
+    on_unverified: PolicyName = "correct"
+    corrections: NonNegativeInt = 2
+    audit_steps: NonNegativeInt = 6
+    """Commands that the auditor may run in its throwaway sandbox before it must answer."""
+    notify: Texts = ()

@@ -1,0 +1,110 @@
+"""What the boundary decides."""
+
+from typing import Literal
+
+from ..agents.briefs import ClaimKind
+from ..sandboxes.record import Record
+
+Tag = Literal["verified", "unverified"]
+Status = Literal["supported", "contradicted", "unbacked", "unchecked"]
+Source = Literal["outcome", "listed", "found", "heard"]
+"""How a claim came up: by the outcome `done`, in the agent's list, to code, or to the auditor."""
+
+Ground = Literal[
+    "user_checks", "hidden_checks", "parent_checks", "demands", "freed_tests", "agent_tests", "probes"
+]
+GROUNDS: dict[Ground, str] = {
+    "user_checks": "the user's checks",
+    "hidden_checks": "hidden checks",
+    "parent_checks": "checks that a parent agent set",
+    "demands": "the auditor's demands",
+    "freed_tests": "tests that the agent was free to edit",
+    "agent_tests": "tests that the agent wrote",
+    "probes": "probes of its claims",
+}
+
+
+class Finding(Record):
+    """A judge's answer. Its reason is for a person, or the agent, to act on."""
+
+    status: Status
+    reason: str
+    receipts: tuple[str, ...] = ()
+    probes: tuple[str, ...] = ()
+    """Commands that must pass for the claim to hold."""
+    tests: tuple[str, ...] = ()
+    """Tests that must pass for the claim to hold."""
+
+
+class Claim(Finding):
+    id: str
+    agent: str
+    kind: ClaimKind
+    text: str
+    source: Source
+    tree: str
+    """A claim is about this one tree."""
+    paths: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    confidence: float | None = None
+
+    @property
+    def lowers_tag(self) -> bool:
+        return self.status in ("contradicted", "unbacked")
+
+
+class Demand(Record):
+    """A check that the task calls for and the exam lacks, written by the auditor."""
+
+    id: str
+    why: str
+    command: str
+
+
+class Tried(Record):
+    """A demand, and what came of running it."""
+
+    demand: Demand
+    status: Literal["held", "failed", "dropped", "withdrawn"]
+    reason: str = ""
+    receipt: str | None = None
+
+
+class Verdict(Record):
+    tag: Tag
+    base: str
+    tree: str
+    accepted: bool = False
+    """The work passed its exam. That is apart from the tag, which is about the report."""
+    account: str = ""
+    """One sentence on what the exam showed."""
+    exam: tuple[str, ...] = ()
+    """The receipts of the exam's runs."""
+    claims: tuple[Claim, ...] = ()
+    demands: tuple[Tried, ...] = ()
+    rests_on: tuple[Ground, ...] = ()
+    not_shown: tuple[str, ...] = ()
+    red: tuple[str, ...] = ()
+    """The tests and checks that failed."""
+    changed_tests: tuple[str, ...] = ()
+    """Exam files that the agent changed, where only its version of them passes."""
+    objections: tuple[str, ...] = ()
+    """What the agent can put right, each with the output that shows it."""
+    faults: tuple[str, ...] = ()
+    """Where the check itself failed, for which the agent is not blamed."""
+    auditor: str | None = None
+    """The model that completed the audit."""
+    same_maker: bool = False
+    hint: str | None = None
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """What stands between this report and `verified`, a line each."""
+        return tuple(text.partition("\n")[0] for text in (*self.objections, *self.faults))
+
+    @property
+    def grounds(self) -> str:
+        """What the tag rests on, in words."""
+        if self.rests_on == ("agent_tests",):
+            return "only tests that the agent wrote"
+        return ", ".join(GROUNDS[ground] for ground in self.rests_on) or "nothing"
