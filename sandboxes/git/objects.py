@@ -1,0 +1,149 @@
+"""Read and write the repository's objects, from a private git folder that shares nothing else with it.
+
+The user's settings, attributes, remotes and replacements do not exist there, so no driver or filter can
+run, nothing is fetched, and a result depends on the objects alone.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from tempfile import mkdtemp
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from ..record import Record
+from .process import Git, GitError, encode, one_line, scratch
+
+FILE, PROGRAM, LINK, SUBMODULE, ABSENT = "100644", "100755", "120000", "160000", "000000"
+
+_CONFIG = """\
+[core]
+repositoryFormatVersion = 1
+bare = true
+attributesFile = /dev/null
+protectNTFS = false
+quotePath = false
+sharedRepository = {sharing}
+[extensions]
+objectFormat = {object_format}
+[tar]
+umask = 022
+"""
+# `git archive` reads attributes from the tree itself, and these outrank them.
+_ATTRIBUTES = "* -text -eol -ident -filter -export-ignore -export-subst !working-tree-encoding\n"
+_PATHS_PER_CALL = 200
+
+
+class Entry(NamedTuple):
+    """A file in a tree. It is a tuple because a tree may hold a million."""
+
+    mode: str
+    oid: str
+
+
+class Change(Record):
+    path: str
+    kind: Literal["added", "modified", "deleted"]
+
+
+class Objects:
+    """Takes full object ids only. Names are for `Repository`."""
+
+    def __init__(self, folder: Path, object_format: str, sharing: str) -> None:
+        self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
+        self.git = Git(
+            self._make_private_folder(_CONFIG.format(object_format=object_format, sharing=sharing)),
+            {
+                "GIT_DIR": ".",
+                "GIT_OBJECT_DIRECTORY": str(folder),
+                "GIT_CONFIG_GLOBAL": os.devnull,
+                "GIT_CONFIG_NOSYSTEM": "1",
+                "GIT_CONFIG_COUNT": "0",
+                "GIT_CONFIG_PARAMETERS": "",
+                "GIT_ATTR_NOSYSTEM": "1",
+            },
+        )
+        self.files = lru_cache(maxsize=8)(self._list_files)
+
+    def _make_private_folder(self, config: str) -> Path:
+        with scratch() as draft:
+            for name in ("refs", "info"):
+                (draft / name).mkdir()
+            (draft / "HEAD").write_text("ref: refs/heads/none\n")
+            (draft / "config").write_text(config)
+            (draft / "info/attributes").write_text(_ATTRIBUTES)
+            folder = draft.replace(mkdtemp(prefix="countersign-git-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder
+
+    def is_id(self, text: str) -> bool:
+        return len(text) == len(self.empty_tree) and re.fullmatch("[0-9a-f]+", text) is not None
+
+    def _list_files(self, tree: str) -> Mapping[str, Entry]:
+        files: dict[str, Entry] = {}
+        for line in self.git.fields("ls-tree", "-r", "-z", tree):
+            details, _, path = line.partition("\t")
+            mode, _, oid = details.split()
+            files[path] = Entry(mode, oid)
+        return MappingProxyType(files)
+
+    def read(self, blob: str) -> bytes:
+        return self.git.run("cat-file", "blob", blob)
+
+    def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
+        """Each path that differs, with its entry before and after."""
+        fields = self.git.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
+        found: dict[str, tuple[Entry | None, Entry | None]] = {}
+        for details, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_oid, new_oid, _ = details[1:].split()
+            found[path] = (
+                None if old_mode == ABSENT else Entry(old_mode, old_oid),
+                None if new_mode == ABSENT else Entry(new_mode, new_oid),
+            )
+        return found
+
+    def diff(self, old: str, new: str, paths: Sequence[str]) -> str:
+        groups = [paths[at : at + _PATHS_PER_CALL] for at in range(0, len(paths), _PATHS_PER_CALL)]
+        patches = (
+            self.git.run("diff-tree", "-r", "--patch", "--no-renames", old, new, "--", *group)
+            for group in groups or [()]
+        )
+        return b"".join(patches).decode(errors="replace")
+
+    def write_contents(self, contents: Iterable[bytes]) -> list[str]:
+        with scratch() as folder:
+            files: list[Path] = []
+            for content in contents:
+                files.append(folder / str(len(files)))
+                files[-1].write_bytes(content)
+            return self.write_files(files)
+
+    def write_files(self, files: Sequence[Path]) -> list[str]:
+        if not files:
+            return []
+        # In quotes and octal escapes, a name may hold any byte.
+        lines = ('"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(file)) + '"\n' for file in files)
+        listing = "".join(lines).encode()
+        return self.git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
+
+    def update(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
+        """The tree with these entries put in or removed. One that is put in displaces what is in its way."""
+        if not entries:
+            return tree
+        removal = Entry("0", "0" * len(self.empty_tree))
+        lines: list[str] = []
+        for path, entry in sorted(entries.items(), key=lambda item: item[1] is not None):
+            if "\0" in path or {"", ".", "..", ".git"} & set(path.lower().split("/")):
+                raise GitError(f"git cannot store a file named {one_line(ascii(path))}")
+            mode, oid = entry or removal
+            lines.append(f"{mode} {oid}\t{path}\0")
+        with scratch() as folder:
+            git = self.git.with_variables(GIT_INDEX_FILE=str(folder / "index"))
+            git.run("read-tree", tree)
+            git.run("update-index", "-z", "--index-info", stdin=encode("".join(lines)))
+            return git.text("write-tree", "--missing-ok")

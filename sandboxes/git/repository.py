@@ -1,0 +1,209 @@
+"""The user's repository, as the rest of the program sees it."""
+
+import re
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from ..record import Refusal
+from . import checkout, packs
+from .merge import Merge, merge
+from .objects import FILE, SUBMODULE, Change, Entry, Objects
+from .process import Git, GitError, decode, encode, one_line
+
+# A ref or an id, and none of git's other ways to name a revision, such as `:/text` or `@{upstream}`.
+_PLAIN_NAME = re.compile(r"(?!-|.*(\.\.|@\{))[^\x00-\x20\x7f~^:?*\[\\\ud800-\udfff]{1,1000}")
+
+
+class Repository:
+    """Adds objects and refs, and changes nothing else. Threads may share one.
+
+    Wherever a tree is taken, a commit or a ref works too. Bytes in a path that are not UTF-8 are carried
+    as lone surrogates, as in `os.fsdecode`.
+    """
+
+    def __init__(self, root: Path, git_folder: Path, common_folder: Path) -> None:
+        self.root = root
+        self.store = common_folder / "countersign"
+        self._git = Git(root, {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(root)})
+        self.object_format = self._git.text("rev-parse", "--show-object-format")
+        sharing = self._git.text("config", "--default=umask", "core.sharedRepository") or "group"
+        self._objects = Objects(common_folder / "objects", self.object_format, sharing)
+        self.empty_tree = self._objects.empty_tree
+        self._last_complete_tree = self.empty_tree
+        self._tree_of_id = lru_cache(maxsize=4096)(self._peel)
+        self._keeping = threading.Lock()
+
+    @classmethod
+    def open(cls, path: Path | str) -> "Repository":
+        repository = cls(*checkout.locate(Path(path)))
+        if repository.resolve("HEAD") is None:
+            raise Refusal(f"{one_line(str(repository.root))} has no commits; commit your files first.")
+        return repository
+
+    # The checkout
+
+    def head(self) -> str:
+        return self._git.text("rev-parse", "--verify", "HEAD^{commit}")
+
+    def has_uncommitted(self) -> bool:
+        return checkout.has_uncommitted(self._git)
+
+    def commit_uncommitted(self) -> str:
+        """A commit on top of HEAD with all that `git add -A` would stage, but that no filter is run."""
+        return self.commit(checkout.uncommitted_tree(self._git), [self.head()], "Take uncommitted changes")
+
+    def is_checked_out(self, branch: str) -> bool:
+        ref = branch if branch.startswith("refs/") else f"refs/heads/{branch}"
+        return f"branch {ref}" in self._git.text("worktree", "list", "--porcelain").split("\n")
+
+    def remotes(self) -> dict[str, str]:
+        names = self._git.text("remote").splitlines()
+        return {name: self._git.text("remote", "get-url", "--", name) for name in names}
+
+    # Reading trees
+
+    def resolve(self, name: str) -> str | None:
+        """The commit that a ref or an abbreviated id names. Any text is safe to pass."""
+        if not _PLAIN_NAME.fullmatch(name):
+            return None
+        done = self._git.attempt("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+        return None if done.returncode else done.stdout.decode().strip()
+
+    def tree_of(self, rev: str) -> str:
+        return self._tree_of_id(self._id_of(rev))
+
+    def _id_of(self, rev: str) -> str:
+        if self._objects.is_id(rev):
+            return rev
+        return self._git.text("rev-parse", "--verify", "--end-of-options", rev)
+
+    def _peel(self, oid: str) -> str:
+        return self._objects.git.text("rev-parse", "--verify", f"{oid}^{{tree}}")
+
+    def files(self, tree: str) -> Mapping[str, Entry]:
+        """Every file, symbolic link and submodule, by its path."""
+        return self._objects.files(self.tree_of(tree))
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        """A file's content or a link's target. None for a folder, a submodule or nothing."""
+        entry = self.files(tree).get(path)
+        return self._objects.read(entry.oid) if entry and entry.mode != SUBMODULE else None
+
+    def changes(self, old: str, new: str) -> tuple[Change, ...]:
+        differences = self._objects.differences(self.tree_of(old), self.tree_of(new))
+        return tuple(
+            Change(path=path, kind="added" if not before else "modified" if after else "deleted")
+            for path, (before, after) in differences.items()
+        )
+
+    def diff(self, old: str, new: str, paths: Iterable[str] = ()) -> str:
+        return self._objects.diff(self.tree_of(old), self.tree_of(new), sorted(set(paths)))
+
+    # Making trees and commits
+
+    def edit(self, tree: str, contents: Mapping[str, bytes | None]) -> str:
+        """The tree with these contents, where None deletes. A file that was there keeps its mode."""
+        files = self.files(tree)
+        written = {path: content for path, content in contents.items() if content is not None}
+        entries: dict[str, Entry | None] = {path: None for path in contents if path in files}
+        for path, oid in zip(written, self._objects.write_contents(written.values()), strict=True):
+            kept = path in files and files[path].mode != SUBMODULE
+            entries[path] = Entry(files[path].mode if kept else FILE, oid)
+        return self._objects.update(self.tree_of(tree), entries)
+
+    def take(self, tree: str, source: str, paths: Iterable[str]) -> str:
+        """The tree with these files or folders as `source` has them."""
+        wanted = {path.rstrip("/") for path in paths}
+        folders = tuple(f"{path}/" for path in wanted)
+        tree = self.tree_of(tree)
+        differences = self._objects.differences(tree, self.tree_of(source))
+        entries = {
+            path: entry
+            for path, (_, entry) in differences.items()
+            if path in wanted or path.startswith(folders)
+        }
+        return self._objects.update(tree, entries)
+
+    def store_folder(self, folder: Path) -> str:
+        """A tree of a host folder, byte for byte. Ignore rules play no part; `.git` is left out."""
+        return checkout.folder_tree(self._objects, folder)
+
+    def merge(self, base: str, ours: str, theirs: str) -> Merge:
+        return merge(self._objects, self.tree_of(base), self.tree_of(ours), self.tree_of(theirs))
+
+    def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+        options = [part for parent in dict.fromkeys(parents) for part in ("-p", self._id_of(parent))]
+        text = message.replace("\0", "").rstrip("\n").encode(errors="replace") + b"\n"
+        return self._objects.git.text("commit-tree", *options, self.tree_of(tree), stdin=text)
+
+    # Refs
+
+    def refs(self, prefix: str) -> dict[str, str]:
+        """The id under each full ref name that starts with `prefix`."""
+        folder = prefix.rpartition("/")[0] or "refs"
+        lines = self._git.run("for-each-ref", "--format=%(refname) %(objectname)", "--", folder)
+        pairs = (decode(line).split(" ") for line in lines.splitlines())
+        return {name: oid for name, oid in pairs if name.startswith(prefix)}
+
+    def set_ref(self, name: str, oid: str) -> None:
+        self._require_movable(name)
+        self._git.run("update-ref", "--no-deref", name, self._id_of(oid))
+
+    def delete_ref(self, name: str) -> None:
+        self._require_movable(name)
+        self._git.run("update-ref", "--no-deref", "-d", name)
+
+    def _require_movable(self, name: str) -> None:
+        if not name.startswith("refs/"):
+            raise GitError(f"{one_line(name)} is not a full ref name")
+        if name.startswith("refs/heads/") and self.is_checked_out(name):
+            raise GitError(f"{one_line(name)} is checked out; switch that checkout to another branch.")
+
+    def keep(self, ref: str, trees: Iterable[str]) -> None:
+        """Add these trees to those that `ref` holds, so that `git gc` spares them."""
+        wanted = {self.tree_of(tree) for tree in trees}
+        with self._keeping:
+            holder = self.refs(ref).get(ref)
+            kept = set(self._objects.git.text("ls-tree", "--name-only", holder).split() if holder else ())
+            if not wanted <= kept:
+                listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in wanted | kept)
+                folder = self._objects.git.text("mktree", stdin=encode(listing))
+                self.set_ref(ref, self.commit(folder, [], "Keep the trees of a run"))
+
+    # To and from sandboxes
+
+    def pack(self, revision: str, known: Iterable[str] = ()) -> bytes:
+        """A commit or tree with all its files and no history, less what the `known` trees hold."""
+        oid = self._id_of(revision)
+        return packs.make_pack(self._objects, oid, self.tree_of(oid), map(self.tree_of, known))
+
+    def receive(self, pack: bytes, tree: str) -> None:
+        """Store untrusted objects. Raises GitError unless they are well formed and complete `tree`."""
+        if not self._objects.is_id(tree):
+            raise GitError(f"the sandbox named no tree: {one_line(tree)}")
+        packs.store_pack(self._objects, pack)
+        packs.require_complete(self._objects, tree, self._last_complete_tree)
+        self._last_complete_tree = tree
+
+    def submodules(self, tree: str) -> Mapping[str, bytes]:
+        """A tar to unpack in each submodule's folder. A nested one follows its parent, under its full path.
+
+        One whose recorded commit is not in the user's checkout is left out.
+        """
+        tars: dict[str, bytes] = {}
+        for path, entry in self.files(tree).items():
+            inner = self._submodule_at(path) if entry.mode == SUBMODULE else None
+            if inner and inner.resolve(entry.oid):
+                tars[path] = inner._objects.git.run("archive", "--format=tar", entry.oid)
+                tars |= {f"{path}/{nested}": tar for nested, tar in inner.submodules(entry.oid).items()}
+        return tars
+
+    def _submodule_at(self, path: str) -> "Repository | None":
+        try:
+            inner = Repository.open(self.root / path)
+        except Refusal:
+            return None
+        # An empty folder opens as its parent, and a symbolic link could lead anywhere.
+        return inner if inner.root == self.root / path else None
