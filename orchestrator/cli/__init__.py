@@ -1,0 +1,12 @@
+"""The command line. What `--help` imports stays light, so each command imports its work when it runs."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    from .app import app
+    from .common import invoke
+
+    sys.exit(invoke(app, sys.argv[1:] if arguments is None else arguments))

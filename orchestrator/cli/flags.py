@@ -1,0 +1,113 @@
+"""The flags that stand for settings, as one table that `run`, `resume`, `answer` and `doctor` draw on."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+
+class Flag(NamedTuple):
+    field: str
+    """Of `Settings` or, for a flag about one model, of `Model`."""
+    name: str
+    value: str
+    """What to call its value. Empty for a switch; ending in `...` if the flag repeats."""
+    help: str
+
+
+PANELS = {
+    "Models": (
+        Flag("models", "--model", "NAME...", "The agents' model, by its LiteLLM name. Weakest first."),
+        Flag("auditors", "--auditor", "NAME...", "The auditor's model, from another maker."),
+        Flag("fallbacks", "--fallback", "NAME...", "A model to use when the agents' one fails."),
+        Flag("allow_same_maker", "--allow-same-maker", "", "Let a maker audit itself. Tags will say so."),
+    ),
+    "One model": (
+        Flag("endpoint", "--endpoint", "MODEL=URL...", "Where it is served."),
+        Flag("key_env", "--key-env", "MODEL=VAR...", "The variable that holds its key."),
+        Flag("makers", "--maker", "MODEL=NAME...", "Who trained it, if its name does not tell."),
+        Flag("price", "--price", "MODEL=IN,OUT...", "US dollars for a million tokens."),
+        Flag("context_tokens", "--context", "MODEL=N...", "How many tokens it can read."),
+        Flag("native_tools", "--no-native-tools", "MODEL...", "Have it write tool calls as text."),
+    ),
+    "The exam": (
+        Flag("checks", "--check", "CMD...", "Must pass. Default: the test command that is found."),
+        Flag("final_checks", "--final-check", "CMD...", "A slow check, for the root alone."),
+        Flag("hidden_checks", "--hidden-check", "CMD...", "A check that no model sees."),
+        Flag("hidden_files", "--hidden-files", "DIR", "Files that only hidden checks see."),
+        Flag("may_edit", "--may-edit", "GLOB...", "Tests or configuration that may change."),
+        Flag("known_failing", "--known-failing", "GLOB...", "Tests that fail now and do not count."),
+        Flag("kind", "--kind", "KIND", "change (default), preserve or research."),
+        Flag("audit_steps", "--audit-steps", "N", "Commands that an audit may run. Default: 6."),
+    ),
+    "The sandbox": (
+        Flag("sandbox", "--sandbox", "NAME", "docker (default) or local."),
+        Flag("image", "--image", "IMAGE", "Default: a standard one for the language."),
+        Flag("setup", "--setup", "CMD", "Runs once, with the network, and is cached."),
+        Flag("network", "--network", "", "Let commands reach the network."),
+        Flag("env", "--env", "NAME...", "Pass a variable in. Output masks its value."),
+        Flag("include_uncommitted", "--include-uncommitted", "", "Start from the checkout, not HEAD."),
+        Flag("memory_mb", "--memory-mb", "N", "For each sandbox. Default: 4096."),
+    ),
+    "Limits (a TIME is seconds, or like 90m or 8h)": (
+        Flag("max_cost", "--max-cost", "USD", "For the whole tree, audits included."),
+        Flag("max_tokens", "--max-tokens", "N", "For the whole tree, audits included."),
+        Flag("max_time", "--max-time", "TIME", "Of running, summed over resumes."),
+        Flag("max_steps", "--max-steps", "N", "Turns of all agents. Default: 20000."),
+        Flag("max_depth", "--max-depth", "N", "The root is at depth 0. Default: 3."),
+        Flag("max_agents", "--max-agents", "N", "Default: 500."),
+        Flag("parallel", "--parallel", "N", "Agents at work at once. Default: 4."),
+        Flag("command_timeout", "--command-timeout", "TIME", "For an agent's command. Default: 10m."),
+        Flag("exam_timeout", "--exam-timeout", "TIME", "For a check in the exam. Default: 1h."),
+    ),
+    "When a report is unverified": (
+        Flag("on_unverified", "--on-unverified", "POLICY", "advise, correct (default), escalate or halt."),
+        Flag("corrections", "--corrections", "N", "Objections before it stalls. Default: 2."),
+        Flag("notify", "--notify", "URL...", "An Apprise URL to tell of a stall or the end."),
+    ),
+}
+FLAGS = {flag.field: flag for panel in PANELS.values() for flag in panel}
+
+FIXED_AT_START = {"final_checks", "hidden_checks", "hidden_files", "include_uncommitted", "checks", "kind"}
+FIXED_AT_START |= {"sandbox", "image", "setup", "network", "env"}
+OF_RESUME = FLAGS.keys() - FIXED_AT_START
+OF_ANSWER = OF_RESUME | {"checks", "kind"}
+
+Command = Callable[..., None]
+
+
+def flag_of(field: str) -> str:
+    return FLAGS[field].name if field in FLAGS else field
+
+
+def takes_flags(fields: Collection[str]) -> Callable[[Command], Command]:
+    """Offer these flags on a command, which gets them as `**flags`."""
+
+    def extend(command: Command) -> Command:
+        signature = inspect.signature(command)
+        *own, _ = signature.parameters.values()
+        more = [
+            _parameter(flag, title)
+            for title, panel in PANELS.items()
+            for flag in panel
+            if flag.field in fields
+        ]
+        command.__dict__["__signature__"] = signature.replace(parameters=[*own, *more])
+        return command
+
+    return extend
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the user typed. Values stay text: `Settings` reads them, as it does the file's."""
+    return {field: value for field, value in flags.items() if value not in (None, False, [])}
+
+
+def _parameter(flag: Flag, panel: str) -> inspect.Parameter:
+    kind: Any = bool if not flag.value else (list[str] if flag.value.endswith("...") else str) | None
+    option = typer.Option(flag.name, metavar=flag.value or None, help=flag.help, rich_help_panel=panel)
+    default = None if flag.value else False
+    return inspect.Parameter(
+        flag.field, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )

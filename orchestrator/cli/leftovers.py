@@ -1,0 +1,7 @@
+"""Containers that a killed run left behind."""
+
+from ...sandboxes.git import Repository
+
+
+def sweep_killed(repository: Repository) -> None:
+    pass

@@ -1,0 +1,46 @@
+"""Read a file as people really save it."""
+
+import codecs
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ...sandboxes.record import Refusal
+
+MAX_BYTES = 1_000_000
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"cannot read {path}: {error.strerror}; check the path") from error
+    if len(content) > MAX_BYTES:
+        raise Refusal(f"{path} is over {MAX_BYTES:,} bytes; make it smaller")
+    encoding = next((name for mark, name in MARKS if content.startswith(mark)), "utf-8-sig")
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"{path.name}, line {line}, is not UTF-8; save the file as UTF-8") from error
+    if "\0" in text:
+        raise Refusal(f"{path.name} is not UTF-8 text; save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError as error:
+        raise Refusal(f"{source} is nested too deeply; flatten it") from error
+    except ValueError as error:
+        curly = any(mark in text for mark in "\u201c\u201d\u2018\u2019")
+        cure = "use straight quotes" if curly else "correct that line"
+        raise Refusal(f"{source} is not valid TOML: {error}; {cure}") from error

@@ -1,0 +1,96 @@
+"""countersign.toml, and how flags are laid over it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...agents.models.records import Model
+from ...sandboxes.record import Refusal
+from ..settings import Settings
+from .documents import parse_toml, read_text
+from .models import DETAILS, ROLES, check_details, details_from_flags, from_file, models_in
+from .trust import risks_of_model, risks_of_settings
+from .values import VERSION, Fields, Naming, check_version, checked, known_keys
+
+FILE = "countersign.toml"
+
+
+def read_settings_file(root: Path) -> Fields:
+    path = root / FILE
+    if path.is_symlink() and not path.resolve().is_relative_to(root.resolve()):
+        raise Refusal(f"{FILE} is a link that leads out of the repository; put the file itself there")
+    if not path.exists():
+        return {}
+    fields = known_keys(parse_toml(read_text(path), FILE), ["version", *Settings.model_fields], FILE)
+    check_version(fields.pop("version", VERSION), FILE)
+    if fields.get("hidden_checks"):
+        raise Refusal(
+            f"{FILE} has hidden checks, but agents can read that file; give them with --hidden-check"
+        )
+    fields |= {role: from_file(fields[role], FILE) for role in ROLES if role in fields}
+    fields = checked(fields, lambda field: f"`{field}` in {FILE}")
+    check_details(models_in(fields))
+    if folder := fields.get("hidden_files"):
+        fields["hidden_files"] = str(root / Path(folder).expanduser())
+    return fields
+
+
+def changes_from(flags: Mapping[str, Any], before: Mapping[str, Any], name: Naming) -> Fields:
+    """The settings that flags change. A model that `before` knows keeps its endpoint, key and so on."""
+    changes = checked({field: value for field, value in flags.items() if field not in DETAILS}, name)
+    if folder := changes.get("hidden_files"):
+        changes["hidden_files"] = str(Path(folder).expanduser().absolute())
+    details = _details(flags, {**before, **changes}, name)
+    known = {model.name: model for model in models_in(before)}
+    for role in ROLES:
+        models: list[Model] = list(before.get(role, ()))
+        if role in changes:
+            own = {model.name: model for model in models}
+            models = [(known | own).get(model.name, model) for model in changes[role]]
+        if role in changes or any(details[model.name] for model in models):
+            changes[role] = tuple(model.model_copy(update=details[model.name]) for model in models)
+    check_details(models_in(changes))
+    return changes
+
+
+def chosen_settings(root: Path, flags: Mapping[str, Any], name: Naming, *, trusted: bool) -> Fields:
+    """The file's settings with the flags on top. Models may still be missing."""
+    in_file = read_settings_file(root)
+    chosen = in_file | changes_from(flags, in_file, name)
+    if not trusted:
+        _refuse_risks(in_file, flags, chosen, name)
+    return chosen
+
+
+def complete(fields: Mapping[str, Any]) -> Settings:
+    for role, flag in (("models", "--model"), ("auditors", "--auditor")):
+        if not fields.get(role):
+            raise Refusal(
+                f"no {flag[2:]} is named; pass {flag} NAME, or have `countersign init` write {FILE}"
+            )
+    return Settings.model_validate(fields)
+
+
+def _details(flags: Mapping[str, Any], fields: Mapping[str, Any], name: Naming) -> dict[str, Fields]:
+    return details_from_flags(flags, [model.name for model in models_in(fields)], name)
+
+
+def _refuse_risks(in_file: Fields, flags: Mapping[str, Any], chosen: Fields, name: Naming) -> None:
+    standing = {field: value for field, value in in_file.items() if field not in flags}
+    risks = [(f"`{field}`", risk, name(field)) for field, risk in risks_of_settings(standing)]
+    details = _details(flags, chosen, name)
+    named = {model for role in ROLES for model in flags.get(role, ())}
+    for role in ROLES:
+        for model in in_file.get(role, ()):
+            if model.name in details:
+                risks += [
+                    (f"the `{field}` of {model.name}", risk, name(role if field == "name" else field))
+                    for field, risk in risks_of_model(model, model.name in named, details[model.name])
+                ]
+    if risks:
+        (what, risk, flag), *others = risks
+        also = f" (and {', '.join(dict.fromkeys(other[0] for other in others))})" if others else ""
+        raise Refusal(
+            f"{FILE} sets {what}, which {risk}{also}; "
+            f"pass {flag} yourself, or --trust-settings if you have read the file"
+        )
