@@ -46,6 +46,16 @@ class Usage(Record):
         )
 
 
+class Price(Record):
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
 class ToolCall(Record):
     id: str
     name: str

@@ -1,0 +1,130 @@
+"""The caps on a whole run, held by every call before it is made."""
+
+import threading
+import time
+from dataclasses import dataclass
+from math import inf
+
+from pydantic import Field
+
+from ...sandboxes.record import Record
+from .records import OutOfBudget, Price, Stopped, Usage
+
+RESERVE_SHARE = 0.15
+MOST_RESERVED_TOKENS = 500_000
+MOST_RESERVED_COST = 5.0
+SHORTEST_REPLY = 256
+"""A call with less room than this for its reply is not worth making."""
+AMPLE_REPLY = 8_192
+"""A call with this much room goes ahead, rather than wait for more."""
+
+
+class Limits(Record):
+    tokens: int | None = Field(default=None, ge=0)
+    cost: float | None = Field(default=None, ge=0)
+    seconds: float | None = Field(default=None, ge=0)
+    steps: int | None = Field(default=None, ge=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """The most that one call in flight can use."""
+
+    input_tokens: int
+    reply_tokens: int
+    cost: float
+    audit: bool
+
+
+class Budget:
+    """Thread-safe. `spent`, `steps` and `seconds` start at what a resumed run has used."""
+
+    def __init__(self, limits: Limits, spent: Usage = Usage(), steps: int = 0, seconds: float = 0) -> None:  # noqa: B008
+        self.limits = limits
+        self.spent = Usage()
+        self.steps = steps
+        self._started = time.monotonic() - seconds
+        self._known_cost = 0.0
+        self._unpriced = Usage()
+        self._refusal: str | None = None
+        self._holds: set[Hold] = set()
+        self._changed = threading.Condition()
+        self._charge(spent)
+
+    @property
+    def exhausted(self) -> str | None:
+        """Why workers get no more calls, once that is so."""
+        if self._refusal is None and self.seconds_left == 0:
+            self._refusal = f"The time cap of {self.limits.seconds:g} s is reached; raise --max-time."
+        return self._refusal
+
+    @property
+    def seconds_left(self) -> float | None:
+        cap = self.limits.seconds
+        return None if cap is None else max(0.0, cap - (time.monotonic() - self._started))
+
+    @property
+    def caps_replies(self) -> bool:
+        return self.limits.tokens is not None or self.limits.cost is not None
+
+    def hold(
+        self, input_tokens: int, reply_tokens: int, price: Price | None, *, audit: bool, stop: threading.Event
+    ) -> Hold:
+        """Set aside room for a call, with a reply of up to `reply_tokens`. Hand it back with `settle`."""
+        with self._changed:
+            while not stop.is_set():
+                alone = self._room(input_tokens, price, audit, set())
+                self._refuse_if_spent(alone, min(reply_tokens, SHORTEST_REPLY), audit)
+                beside = min(self._room(input_tokens, price, audit, self._holds).values())
+                if beside >= min(reply_tokens, AMPLE_REPLY, *alone.values()):
+                    granted = int(min(reply_tokens, beside))
+                    hold = Hold(input_tokens, granted, price.of(input_tokens, granted) if price else 0, audit)
+                    self._holds.add(hold)
+                    return hold
+                self._changed.wait(0.1)
+        raise Stopped
+
+    def settle(self, hold: Hold, used: Usage, *, answered: bool) -> None:
+        with self._changed:
+            self._holds.remove(hold)
+            self._charge(used)
+            self.steps += answered and not hold.audit
+            self._changed.notify_all()
+
+    def _charge(self, used: Usage) -> None:
+        self.spent += used
+        if used.cost is None:
+            self._unpriced += used
+        else:
+            self._known_cost += used.cost
+
+    def _room(
+        self, input_tokens: int, price: Price | None, audit: bool, holds: set[Hold]
+    ) -> dict[str, float]:
+        """How long a reply each cap leaves room for, by the words with which that cap refuses."""
+        tokens, cost, steps = self.limits.tokens, self.limits.cost, self.limits.steps
+        share = 0 if audit else RESERVE_SHARE
+        room = {"": inf}
+        if tokens is not None:
+            used = self.spent.tokens + sum(hold.input_tokens + hold.reply_tokens for hold in holds)
+            left = tokens - min(tokens * share, MOST_RESERVED_TOKENS) - used - input_tokens
+            room[f"The next call does not fit under the cap of {tokens:,} tokens; raise --max-tokens."] = left
+        if cost is not None and price is None:
+            room["--max-cost cannot count a model with no known price; give it one with --price."] = -inf
+        elif cost is not None and price is not None:
+            # What a resumed run used before it had a price is counted at this one, never as free.
+            paid = self._known_cost + price.of(self._unpriced.input_tokens, self._unpriced.output_tokens)
+            owed = sum(hold.cost for hold in holds) + price.of(input_tokens, 0)
+            left = cost - min(cost * share, MOST_RESERVED_COST) - paid - owed
+            reply = left / price.of(0, 1) if price.output else (inf if left >= 0 else -inf)
+            room[f"The next call does not fit under the cap of ${cost:g}; raise --max-cost."] = reply
+        if steps is not None and not audit and self.steps + sum(not hold.audit for hold in holds) >= steps:
+            room[f"The cap of {steps:,} steps is reached; raise --max-steps."] = -inf
+        return room
+
+    def _refuse_if_spent(self, room: dict[str, float], needed: int, audit: bool) -> None:
+        refusal = next((words for words, reply in room.items() if reply < needed), None)
+        if not audit:
+            refusal = self._refusal = self.exhausted or refusal
+        if refusal:
+            raise OutOfBudget(refusal)

@@ -1,0 +1,158 @@
+"""One request through LiteLLM, which ends in a reply or a fault."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import httpx
+
+from ..quoting import one_line
+from . import catalog, history, text_tools
+from .faults import Fault, from_response
+from .library import litellm
+from .records import Message, Model, Reply, Tool, Usage
+from .tokens import estimate_tokens
+
+HOSTED_TIMEOUT = 900.0
+LOCAL_TIMEOUT = 7_200.0
+CONNECT_TIMEOUT = 8.0
+CACHE_POINTS = ({"location": "message", "role": "system"}, {"location": "message", "index": -1})
+CACHING_ROUTES = frozenset({"anthropic", "azure_ai", "bedrock", "openrouter", "vertex_ai"})
+SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.I)
+KEY_SHAPED = re.compile(
+    r"\b(sk|gsk|xai)[-_][\w*.-]{8,}|(?<=key=)[^\s&'\"]+|(?<=Bearer )\S+|(?<=://)[^/\s@]+(?=@)"
+)
+WRAPPING = re.compile(r"^(litellm\.\w+: |\w+(Error|Exception)\w*( -|:) +|Error code: \d+ - )+")
+
+
+@dataclass(frozen=True)
+class Request:
+    model: Model
+    messages: list[Message]
+    """As they go out."""
+    tools: Sequence[Tool]
+    native: bool
+    input_tokens: int
+
+    @classmethod
+    def of(cls, model: Model, messages: Sequence[Message], tools: Sequence[Tool], native: bool) -> "Request":
+        sent = history.for_model(messages, model.name, catalog.profile(model).route)
+        if not native:
+            sent = text_tools.as_text(sent, tools)
+        return cls(model, sent, tools, native, estimate_tokens(sent, tools if native else ()))
+
+    def usage(self, output_tokens: int) -> Usage:
+        """An estimate, for when the provider gives no count."""
+        return _priced(self.model, self.input_tokens, output_tokens)
+
+
+def send(request: Request, max_tokens: int | None, past: Sequence[Message]) -> Reply | Fault:
+    started = time.monotonic()
+    try:
+        response = litellm().completion(**_arguments(request), max_tokens=max_tokens)
+        choice = response.choices[0]
+        message: Message = choice.message.model_dump(exclude_none=True)
+        usage = _usage(request, response, message)
+        if request.tools and not request.native:
+            message = text_tools.with_calls(message, request.tools)
+        return Reply(
+            model=request.model.name,
+            message=history.kept(message, request.model.name, past),
+            finish_reason=choice.finish_reason or "stop",
+            usage=usage,
+            seconds=time.monotonic() - started,
+        )
+    except Exception as error:
+        return _fault(error, request.model)
+
+
+def _arguments(request: Request) -> dict[str, Any]:
+    model = request.model
+    timeout = LOCAL_TIMEOUT if catalog.is_local(model) else HOSTED_TIMEOUT
+    arguments: dict[str, Any] = {
+        "model": model.name,
+        "messages": request.messages,
+        "max_retries": 0,
+        "timeout": httpx.Timeout(timeout, connect=CONNECT_TIMEOUT),
+        **catalog.connection(model),
+    }
+    if request.tools and request.native:
+        # Or LiteLLM would drop them for a model that its table does not know.
+        arguments |= {"tools": list(request.tools), "allowed_openai_params": ["tools"]}
+    if "claude" in model.name.lower() and catalog.profile(model).route in CACHING_ROUTES:
+        arguments["cache_control_injection_points"] = [dict(point) for point in CACHE_POINTS]
+    return arguments
+
+
+def _usage(request: Request, response: Any, message: Message) -> Usage:
+    counted = getattr(response, "usage", None)
+    read, written = getattr(counted, "prompt_tokens", 0), getattr(counted, "completion_tokens", 0)
+    usage = _priced(request.model, read or request.input_tokens, written or estimate_tokens([message]))
+    cached = getattr(getattr(counted, "prompt_tokens_details", None), "cached_tokens", 0) or 0
+    # LiteLLM's own figure knows the discounts for cached tokens, but not a price that the user stated.
+    stated = request.model.input_price is not None or request.model.output_price is not None
+    billed = response._hidden_params.get("response_cost") if read and written and not stated else None
+    return usage.model_copy(update={"cached_tokens": cached, "cost": billed or usage.cost})
+
+
+def _priced(model: Model, input_tokens: int, output_tokens: int) -> Usage:
+    price = catalog.profile(model).price
+    cost = price.of(input_tokens, output_tokens) if price else None
+    return Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
+
+
+def _fault(error: Exception, model: Model) -> Fault:
+    """LiteLLM calls nearly anything a 500, so this reads what httpx saw beneath it."""
+    for cause in _causes(error):
+        if isinstance(cause, httpx.HTTPStatusError):
+            response = cause.response
+            said = f"{_body(response) or error}"
+            fault = from_response(
+                response.status_code, said, response.headers.get("retry-after"), datetime.now(UTC)
+            )
+            text = f"HTTP {response.status_code}: {_safe(_gist(said), model)}"
+            return Fault(fault.kind, text, fault.status, fault.retry_after)
+        if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
+            return Fault("unreachable", f"cannot connect: {_safe(str(cause), model)}")
+        if isinstance(cause, httpx.TimeoutException):
+            return Fault("timeout", "the request timed out")
+        if isinstance(cause, httpx.NetworkError | httpx.RemoteProtocolError | httpx.ProxyError):
+            return Fault("busy", f"the connection was dropped: {_safe(str(cause), model)}")
+    # Refused before it was sent, or an error inside a reply with status 200.
+    text, status = _safe(WRAPPING.sub("", str(error)), model), getattr(error, "status_code", 500)
+    if not isinstance(status, int) or status in (422, 500):
+        return Fault("garbled", text)
+    return from_response(status, text, None, datetime.now(UTC))
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen: set[int] = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _body(response: httpx.Response) -> str:
+    try:
+        return response.text
+    except httpx.ResponseNotRead:
+        return ""
+
+
+def _gist(body: str) -> str:
+    found = re.search(r'"(?:message|error|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"', body[:10_000])
+    return found[1].replace('\\"', '"').replace("\\n", " ") if found else body
+
+
+def _safe(text: str, model: Model) -> str:
+    """One line with no key in it: providers quote the keys that they reject."""
+    for name, value in list(os.environ.items()):
+        secret = value.strip()
+        if secret and (name == model.key_env or (len(secret) >= 8 and SECRET_NAME.search(name))):
+            text = text.replace(secret, "[key]")
+    return one_line(KEY_SHAPED.sub("[key]", text[:10_000]), 300)

@@ -1,0 +1,151 @@
+"""What is known of a model without calling anyone: its route, key, price and sizes."""
+
+import difflib
+import ipaddress
+import os
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...sandboxes.record import Refusal
+from ..quoting import one_line
+from .library import litellm
+from .records import Model, Price
+
+LOCAL_ROUTES = frozenset({"hosted_vllm", "llamafile", "lm_studio", "ollama", "ollama_chat"})
+ENDPOINT_ROUTES = LOCAL_ROUTES | {
+    "anthropic", "azure", "deepseek", "gemini", "groq", "litellm_proxy", "mistral", "openai", "openrouter",
+}  # fmt: skip
+"""Those shown to send an endpoint only the key that they are given. Others find credentials on their own."""
+SIGNED_IN_ROUTES = frozenset(
+    {"bedrock", "bedrock_mantle", "chatgpt", "github_copilot", "sagemaker", "sagemaker_chat", "vertex_ai"}
+)
+"""Their credentials may be in a file or a role, and looking for them uses the network."""
+NO_KEY = "no-key"
+"""Given no key at all, LiteLLM would send the provider's default one."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    route: str
+    price: Price | None
+    highest_price: Price | None
+    """With the surcharges for cache writes and long contexts."""
+    context_tokens: int | None
+    reply_tokens: int | None
+
+
+@cache
+def profile(model: Model) -> Profile:
+    route, bare = _route(model.name)
+    table: dict[str, dict[str, Any]] = litellm().model_cost
+    # The same bare name under another provider is another offer, at another price.
+    entries = (table.get(key, {}) for key in (model.name, f"{route}/{bare}", bare))
+    family = route.removesuffix("_chat")
+    entry = next((each for each in entries if each.get("litellm_provider", "").startswith(family)), {})
+    return Profile(
+        route=route,
+        price=_price(model, entry, "input_cost_per_token", "output_cost_per_token"),
+        highest_price=_price(
+            model,
+            entry,
+            r"(input_cost_per_token|cache_creation_input_token_cost)(_above_\d+k_tokens)?",
+            r"output_cost_per_(reasoning_)?token(_above_\d+k_tokens)?",
+        ),
+        context_tokens=model.context_tokens or entry.get("max_input_tokens"),
+        reply_tokens=entry.get("max_output_tokens"),
+    )
+
+
+def check(model: Model, needs_price: bool) -> None:
+    known = profile(model)
+    if model.endpoint:
+        _check_endpoint(model, model.endpoint, known.route)
+    if missing := _missing_keys(model, known.route):
+        raise Refusal(f"{model.name} has no key; set {' or '.join(missing)}.")
+    if needs_price and known.price is None:
+        raise Refusal(
+            f"{model.name} has no known price, so --max-cost cannot count it; "
+            f"add --price {model.name}=IN,OUT in dollars a million tokens (0,0 if it is free)."
+        )
+
+
+def connection(model: Model) -> dict[str, str]:
+    """The arguments that say where a call goes, and with which key."""
+    key = os.environ.get(model.key_env, "").strip() if model.key_env else ""
+    if model.endpoint:
+        return {"api_base": model.endpoint, "api_key": key or NO_KEY}
+    return {"api_key": key or NO_KEY} if model.key_env else {}
+
+
+def address(model: Model) -> str | None:
+    """Where its calls go, unless that is the provider's usual place."""
+    prefix = profile(model).route.removesuffix("_chat").upper()
+    return model.endpoint or os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE")
+
+
+def is_local(model: Model) -> bool:
+    host = urlsplit(address(model) or "").hostname
+    if host is None:
+        return profile(model).route in LOCAL_ROUTES
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".internal", ".lan"))
+
+
+def _route(name: str) -> tuple[str, str]:
+    library = litellm()
+    prefix, _, rest = name.partition("/")
+    # Asked about a prefixed name, LiteLLM may start that provider's sign-in.
+    if rest and prefix in library.provider_list:
+        return prefix, rest
+    try:
+        bare, route, *_ = library.get_llm_provider(name)
+    except Exception:
+        bare = route = ""
+    if bare and route and bare != route:
+        return route, bare
+    chat_models = [key for key, entry in library.model_cost.items() if entry.get("mode") == "chat"]
+    near = difflib.get_close_matches(name[:200], chat_models, cutoff=0.7)
+    cure = (
+        f"did you mean {' or '.join(near)}?" if near else "write it as PROVIDER/NAME, such as openai/gpt-5."
+    )
+    raise Refusal(f"The model {one_line(name)!r} is unknown to LiteLLM; {cure}")
+
+
+def _price(model: Model, entry: dict[str, Any], input_keys: str, output_keys: str) -> Price | None:
+    def rate(stated: float | None, keys: str) -> float | None:
+        listed = max((value or 0 for key, value in entry.items() if re.fullmatch(keys, key)), default=0)
+        return stated if stated is not None else listed * 1e6 or None
+
+    rates = rate(model.input_price, input_keys), rate(model.output_price, output_keys)
+    return None if rates[0] is None or rates[1] is None else Price(input=rates[0], output=rates[1])
+
+
+def _check_endpoint(model: Model, endpoint: str, route: str) -> None:
+    if not re.fullmatch(r"https?://(\[[0-9a-f:.]+\]|[^\s/:?#\[\]]+)(:\d{1,5})?([/?]\S*)?", endpoint, re.I):
+        raise Refusal(f"The endpoint of {model.name} is not a URL; write it as http://HOST:PORT/v1.")
+    if route not in ENDPOINT_ROUTES:
+        raise Refusal(
+            f"The route {route} could send its own credentials to the endpoint of {model.name}; "
+            "name the model openai/NAME, or set that provider's own address variable instead."
+        )
+
+
+def _missing_keys(model: Model, route: str) -> list[str]:
+    def unset(name: str) -> bool:
+        return not os.environ.get(name, "").strip()
+
+    if model.key_env:
+        return [model.key_env] if unset(model.key_env) else []
+    if model.endpoint or route in LOCAL_ROUTES | SIGNED_IN_ROUTES:
+        return []
+    usual = f"{route.upper()}_API_KEY"
+    if not unset(usual) or (route == "azure" and not unset("AZURE_AD_TOKEN")):
+        return []
+    missing: list[str] = litellm().validate_environment(model.name)["missing_keys"]
+    # LiteLLM takes an empty variable for a key.
+    return [name for name in missing if re.search("KEY|TOKEN", name)] or [usual] * (usual in os.environ)

@@ -1,0 +1,54 @@
+"""Import LiteLLM once, late, quietly and offline. It takes seconds, so no module imports it directly."""
+
+import gc
+import importlib
+import logging
+import os
+import threading
+import warnings
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+# Without these it fetches price tables and tokenizers, and loads the working folder's .env.
+OFFLINE = {
+    "LITELLM_OFFLINE_MODE": "true",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_MODE": "PRODUCTION",
+}
+
+_importing = threading.Lock()
+
+
+def litellm() -> Any:
+    with _importing:
+        return _import()
+
+
+def import_in_background() -> None:
+    def attempt() -> None:
+        with suppress(Exception):  # Whoever needs it next imports it again, and hears the error.
+            litellm()
+
+    threading.Thread(target=attempt, name="import-litellm", daemon=True).start()
+
+
+@cache
+def _import() -> Any:
+    os.environ.update(OFFLINE)
+    for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
+        logging.getLogger(name).disabled = True
+    collecting = gc.isenabled()
+    gc.disable()  # The import makes millions of objects and no garbage.
+    try:
+        module: Any = importlib.import_module("litellm")
+    finally:
+        if collecting:
+            gc.enable()
+    module.suppress_debug_info = True
+    module.telemetry = False
+    module.disable_hf_tokenizer_download = True
+    module.drop_params = True
+    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    return module
