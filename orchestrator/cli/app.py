@@ -7,39 +7,202 @@ import typer
 
 from .common import HERE, Json, Repo, Run
 from .flags import FLAGS, OF_ANSWER, OF_RESUME, given, takes_flags
+from .help import Command, Commands
+
+START, WORK, MANAGE = "Get started", "Work", "Follow and tidy"
+REPEATS = "A flag whose value ends in ... can be given more than once."
 
 app = typer.Typer(
-    help="Run a tree of coding agents on a git repository, with every report checked against receipts.",
-    epilog="Exit status: 0 verified, 1 unverified, 2 refused before any model was paid.",
+    cls=Commands,
+    epilog="`countersign COMMAND --help` says more. "
+    "Exit status: 0 verified, 1 unverified, 2 refused before any model was paid.",
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
 Trust = Annotated[
-    bool, typer.Option("--trust-settings", help="Let countersign.toml set keys, hosts and the sandbox.")
+    bool, typer.Option("--trust-settings", help="Let countersign.toml choose hosts, keys and more.")
 ]
 
 
-@app.command(rich_help_panel="Work")
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"countersign {version('countersign-agents')}")
+        raise typer.Exit
+
+
+@app.callback()
+def countersign(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    """Run a tree of coding agents on a git repository. Every report is checked against what really
+    happened, and arrives tagged verified or unverified."""
+
+
+@app.command(rich_help_panel=START)
+def demo(
+    sandbox: Annotated[
+        str | None, typer.Option(metavar="NAME", help="docker or local. Default: docker if it works.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Watch a lie get caught. Needs no API key."""
+    from . import demo
+
+    demo.demo(sandbox, as_json=as_json)
+
+
+@app.command(rich_help_panel=START)
+def init(
+    repo: Repo = HERE,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if there is one.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write countersign.toml from what the repository shows."""
+    from . import initializing
+
+    initializing.init(repo, force=force, as_json=as_json)
+
+
+@app.command(rich_help_panel=START, epilog=REPEATS)
+@takes_flags(FLAGS)
+def doctor(repo: Repo = HERE, as_json: Json = False, trust: Trust = False, **flags: Any) -> None:
+    """Test Docker, the image, the checks and the models.
+
+    It takes the flags of `run`, and makes one tiny call to each model."""
+    from . import doctor
+
+    doctor.doctor(repo, given(flags), as_json=as_json, trust=trust)
+
+
+@app.command(rich_help_panel=WORK, epilog=REPEATS)
 @takes_flags(FLAGS)
 def run(
     task: Annotated[str | None, typer.Argument(metavar="TASK", help="What to do, in your words.")] = None,
+    jobs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Do a list of tasks instead, each on its branch.")
+    ] = None,
+    review: Annotated[
+        bool, typer.Option("--review-exam", help="Keep or strike the auditor's demands first.")
+    ] = False,
     repo: Repo = HERE,
     as_json: Json = False,
     trust: Trust = False,
     **flags: Any,
 ) -> None:
-    """Do a task, and leave the work on a branch with a tag."""
-    from . import driving
+    """Do a task, and leave the work on a branch with a tag.
 
-    driving.run(task, repo, given(flags), as_json=as_json, trust=trust)
+    \b
+    countersign run "Fix the rounding bug" --check "pytest -q" \\
+        --model anthropic/claude-sonnet-4-5 --auditor openai/gpt-5"""
+    from . import starting
+
+    starting.run(task, jobs, repo, given(flags), as_json=as_json, trust=trust, review=review)
 
 
-@app.command(rich_help_panel="Work")
+@app.command(rich_help_panel=WORK, epilog=REPEATS)
 @takes_flags(OF_RESUME)
 def resume(run: Run = None, repo: Repo = HERE, as_json: Json = False, **flags: Any) -> None:
-    """Take a run up again where it stopped."""
+    """Take a run up again where it stopped.
+
+    It keeps its settings, but for those given here. --may-edit and --known-failing add to them."""
     from . import driving
 
     driving.resume(run, repo, given(flags), as_json=as_json)
+
+
+@app.command(rich_help_panel=WORK, epilog=REPEATS)
+@takes_flags(OF_ANSWER)
+def answer(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="[RUN] TEXT", help="The run (default: the latest), and your answer."),
+    ],
+    agent: Annotated[str | None, typer.Option(metavar="ID", help="Which agent, if several wait.")] = None,
+    repo: Repo = HERE,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Answer a stalled agent, or follow a finished run up.
+
+    The run keeps its settings, but for those given here. --check, --may-edit and --known-failing add to
+    them."""
+    from . import driving
+
+    driving.answer(words, agent, repo, given(flags), as_json=as_json)
+
+
+@app.command(rich_help_panel=MANAGE)
+def ls(repo: Repo = HERE, as_json: Json = False) -> None:
+    """List the repository's runs."""
+    from . import viewing
+
+    viewing.ls(repo, as_json=as_json)
+
+
+@app.command(rich_help_panel=MANAGE)
+def show(run: Run = None, repo: Repo = HERE, as_json: Json = False) -> None:
+    """Show a run's tree and verdict, with nothing left out."""
+    from . import viewing
+
+    viewing.show(run, repo, as_json=as_json)
+
+
+@app.command(rich_help_panel=MANAGE)
+def watch(run: Run = None, repo: Repo = HERE, as_json: Json = False) -> None:
+    """Follow a run from another terminal."""
+    from . import viewing
+
+    viewing.watch(run, repo, as_json=as_json)
+
+
+@app.command(rich_help_panel=MANAGE)
+def stop(run: Run = None, repo: Repo = HERE, as_json: Json = False) -> None:
+    """Stop a run, so that it can be resumed."""
+    from . import viewing
+
+    viewing.stop(run, repo, as_json=as_json)
+
+
+@app.command(rich_help_panel=MANAGE, epilog=REPEATS)
+def lessons(
+    keep: Annotated[list[str] | None, typer.Option(metavar="ID...", help="Let a held lesson stand.")] = None,
+    drop: Annotated[list[str] | None, typer.Option(metavar="ID...", help="Keep one out of briefs.")] = None,
+    repo: Repo = HERE,
+    as_json: Json = False,
+) -> None:
+    """List what agents have learned about the repository."""
+    from . import lessons
+
+    lessons.lessons(repo, keep or [], drop or [], as_json=as_json)
+
+
+@app.command(rich_help_panel=MANAGE, epilog=REPEATS)
+def clean(
+    runs: Annotated[
+        list[str] | None, typer.Option("--run", metavar="RUN...", help="Delete this run's ledger and refs.")
+    ] = None,
+    older_than: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The same for all runs idle this long, like 30d.")
+    ] = None,
+    setup_cache: Annotated[bool, typer.Option("--setup-cache", help="Delete cached set-ups.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask, even if no other ref has the work.")
+    ] = False,
+    repo: Repo = HERE,
+    as_json: Json = False,
+) -> None:
+    """Remove leftover containers and, if asked, old runs.
+
+    It never touches a branch, or a run that is going."""
+    from . import cleaning
+
+    cleaning.clean(repo, runs or [], older_than, setup_cache=setup_cache, yes=yes, as_json=as_json)
+
+
+for _command in app.registered_commands:
+    _command.cls = Command

@@ -7,7 +7,7 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..ledger.runs import StoredRun
 
 VERIFIED, UNVERIFIED, REFUSED = 0, 1, 2
+INTERRUPTED = 130
+"""What Typer makes of a Ctrl-C that no run has caught."""
 
 Repo = Annotated[
     Path,
@@ -47,17 +49,10 @@ def find_run(repo: Path, name: str | None) -> "StoredRun":
     return StoredRun.find(open_repository(repo), name)
 
 
-def masked(value: Any, mask: Callable[[str], str]) -> Any:
-    """JSON data with each text masked by itself, since escaping would hide a secret from the mask."""
-    if isinstance(value, dict):
-        return {key: masked(item, mask) for key, item in cast(dict[str, Any], value).items()}
-    if isinstance(value, list | tuple):
-        return [masked(item, mask) for item in cast(Sequence[Any], value)]
-    return mask(value) if isinstance(value, str) else value
-
-
 def print_json(value: Any, mask: Callable[[str], str] = str) -> None:
-    print(json.dumps(masked(value, mask), indent=2), flush=True)
+    from ..masking import mask_within
+
+    print(json.dumps(mask_within(value, mask), indent=2), flush=True)
 
 
 def complain(text: str) -> None:
@@ -105,4 +100,7 @@ def invoke(app: typer.Typer, arguments: Sequence[str]) -> int:
                 raise
             complain(explained[0])
             return explained[1]
+    if status == INTERRUPTED:
+        complain("interrupted")
+        return UNVERIFIED
     return status if isinstance(status, int) else VERIFIED

@@ -1,0 +1,46 @@
+"""Help in groups, as plain text. Typer's own draws boxes, which takes as long again to import."""
+
+import inspect
+from collections import defaultdict
+from typing import Any
+
+import typer
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
+
+Groups = dict[str, list[tuple[str, str]]]
+
+
+class Command(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        groups: Groups = defaultdict(list)
+        for parameter in self.params:
+            if isinstance(parameter, TyperArgument):
+                name = parameter.metavar or str(parameter.name).upper()
+                groups["Arguments"].append((name, parameter.help or ""))
+            elif isinstance(parameter, TyperOption) and not parameter.hidden:
+                value = "" if parameter.is_flag else f" {parameter.metavar or str(parameter.name).upper()}"
+                row = ", ".join(parameter.opts) + value, parameter.help or ""
+                groups[parameter.rich_help_panel or "Options"].append(row)
+        _write(self, ctx, formatter, groups)
+
+
+class Commands(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        groups: Groups = defaultdict(list)
+        for name, command in self.commands.items():
+            panel = getattr(command, "rich_help_panel", None)
+            groups[panel or "Look into a run"].append((name, command.get_short_help_str(200)))
+        _write(self, ctx, formatter, groups)
+
+
+def _write(command: TyperCommand | TyperGroup, ctx: Any, formatter: Any, groups: Groups) -> None:
+    command.format_usage(ctx, formatter)
+    formatter.write_paragraph()
+    formatter.write_text(inspect.cleandoc(command.help or ""))
+    widest = max(len(name) for rows in groups.values() for name, _ in rows)
+    for title, rows in groups.items():
+        with formatter.section(typer.style(title, bold=True)):
+            formatter.write_dl([(typer.style(name.ljust(widest), fg="cyan"), text) for name, text in rows])
+    if command.epilog:
+        formatter.write_paragraph()
+        formatter.write_text(command.epilog)

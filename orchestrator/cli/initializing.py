@@ -1,0 +1,42 @@
+"""`countersign init`."""
+
+from functools import partial
+from os import environ
+from pathlib import Path
+
+from ...sandboxes.images import standard_image, standard_setup
+from ...sandboxes.record import Refusal
+from ..config.discovery import find_test_command
+from ..config.file import FILE
+from ..config.template import Found, models_for, settings_text
+from ..views.terminal import line_of
+from .asking import can_ask, confirm
+from .common import open_repository, print_json
+from .screen import Screen
+
+NOT_FOUND = {
+    "model": "no provider's key is set; set one, or name a model in the file",
+    "auditor": "no key for a second maker is set; set one, or name an auditor in the file",
+    "check": "no test command was found; name one in the file",
+    "setup": "none seems needed",
+}
+
+
+def init(repo: Path, *, force: bool, as_json: bool) -> None:
+    repository = open_repository(repo)
+    path, files = repository.root / FILE, repository.files("HEAD")
+    taken = path.is_symlink() or path.exists()
+    if taken and not force and not (can_ask() and confirm(f"Replace {path}?", default=False)):
+        raise Refusal(f"{path} is already there; edit it, or pass --force to replace it")
+    setup = standard_setup(partial(repository.read, "HEAD"), files)
+    found = Found(*models_for(environ), find_test_command(repository), standard_image(files), setup)
+    if path.is_symlink():
+        path.unlink()  # Writing through it would change a file of the repository's choosing.
+    path.write_text(settings_text(found), encoding="utf-8")
+    if as_json:
+        print_json({"file": str(path), **found._asdict()})
+        return
+    print(f"Wrote {path}")
+    for name, value in found._asdict().items():
+        print(f"  {name:9}{line_of(value, str, 100) if value else f'({NOT_FOUND[name]})'}")
+    print(f"Test it before you walk away: {Screen(repository, as_json=False).command('doctor')}")

@@ -1,0 +1,96 @@
+"""Where a command's progress and result go."""
+
+import signal
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+from rich.text import Text
+
+from ...agents.quoting import counted
+from ...sandboxes.git import Repository
+from ...verifiers.verdicts import Demand
+from ..api import Hooks
+from ..ledger.state import RunState
+from ..masking import mask_within, masker
+from ..result import result_of
+from ..views.advice import Viewpoint, command_line
+from ..views.live import Progress
+from ..views.terminal import QUIET, console_on, line_of, print_lines
+from ..views.verdict import verdict_lines
+from .asking import confirm
+from .common import UNVERIFIED, VERIFIED, print_json
+
+
+class Screen:
+    def __init__(self, repository: Repository, *, as_json: bool) -> None:
+        self.repository, self.as_json = repository, as_json
+        self.console = console_on(sys.stderr if as_json else sys.stdout)
+        self.repo = None if Path.cwd() == repository.root else repository.root
+        """What the commands that it suggests must name."""
+
+    def say(self, text: str) -> None:
+        print_lines(self.console, [Text(line_of(text, str, 1000), QUIET)])
+
+    def command(self, *words: str) -> str:
+        return command_line(self.repo, *words)
+
+    @contextmanager
+    def driving(
+        self, progress: Progress, *, review: bool = False, scripted: bool = False
+    ) -> Generator[Hooks]:
+        """Whatever a library prints meanwhile stays off standard output."""
+        reviewer = partial(_review, progress) if review else None
+        with _signals_as_interrupts(), redirect_stdout(sys.stderr), progress:
+            yield Hooks(say=progress.say, watch=progress.watch, review=reviewer, scripted=scripted)
+
+    def show(self, state: RunState, *, live: bool = False, whole: bool = False, **more: Any) -> None:
+        if self.as_json:
+            print_json(result_json(state) | ({"live": live, **more} if whole else {}))
+            return
+        tip = self.repository.resolve(f"refs/heads/countersign/{state.started.run}")
+        view = Viewpoint(self.repo, live, branch_moved=bool(state.ended and state.ended.commit != tip))
+        print_lines(self.console, verdict_lines(state, self.console, view, whole=whole))
+
+    def finish(self, state: RunState) -> NoReturn:
+        self.show(state)
+        raise typer.Exit(VERIFIED if result_of(state).tag == "verified" else UNVERIFIED)
+
+
+def result_json(state: RunState) -> dict[str, Any]:
+    return mask_within(result_of(state).model_dump(), masker(state))
+
+
+def _review(progress: Progress, demands: Sequence[Demand]) -> list[Demand]:
+    kept: list[Demand] = []
+    with progress.paused():
+        print(f"\nThe auditor makes {counted(len(demands), 'demand')} of the work.", file=sys.stderr)
+        for demand in demands:
+            command = progress.scrub(demand.command).replace("\n", "\n    ")
+            print(f"\n{demand.id} {line_of(demand.why, progress.scrub)}\n  $ {command}", file=sys.stderr)
+            if confirm("Keep it?", default=True):
+                kept.append(demand)
+    return kept
+
+
+@contextmanager
+def _signals_as_interrupts() -> Generator[None]:
+    """SIGTERM and SIGHUP pause a run as Ctrl-C does. Under `nohup`, SIGHUP stays ignored."""
+    heeded = [one for one in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(one) == signal.SIG_DFL]
+
+    def interrupt(*_: object) -> None:
+        for one in heeded:  # A closing terminal sends several, which must not cut the saving short.
+            signal.signal(one, lambda *_: None)
+        raise KeyboardInterrupt
+
+    for one in heeded:
+        signal.signal(one, interrupt)
+    try:
+        yield
+    finally:
+        for one in heeded:
+            signal.signal(one, signal.SIG_DFL)

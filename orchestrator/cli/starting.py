@@ -1,0 +1,43 @@
+"""`countersign run`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from ...sandboxes.git import Repository
+from ...sandboxes.record import Refusal
+from ..config.file import chosen_settings, complete
+from ..config.jobs import Job, read_jobs
+from .asking import can_ask
+from .batch import run_list
+from .driving import drive, start
+from .flags import flag_of
+from .screen import Screen
+
+
+def run(
+    task: str | None,
+    jobs: Path | None,
+    repo: Path,
+    flags: Mapping[str, Any],
+    *,
+    as_json: bool,
+    trust: bool,
+    review: bool,
+) -> None:
+    if jobs and task is not None:
+        raise Refusal("there is both a task and --jobs; give one of them")
+    if not jobs and not (task and task.strip()):
+        raise Refusal('the task is empty; say what to do, as in: countersign run "Fix the rounding bug"')
+    if review and not can_ask():
+        raise Refusal("--review-exam has no terminal to ask on; run it in one, or leave the flag out")
+    repository = Repository.open(repo)
+    settings = complete(chosen_settings(repository.root, flags, flag_of, trusted=trust))
+    screen = Screen(repository, as_json=as_json)
+    if jobs:
+        listed = read_jobs(jobs, settings, flags.keys(), repository)
+        raise typer.Exit(run_list(listed, settings, screen, review=review))
+    job = Job(task or "", settings)
+    drive(screen, lambda hooks: start(job, repository, hooks), review=review)

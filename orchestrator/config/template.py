@@ -1,0 +1,69 @@
+"""The commented settings file that `init` writes."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...agents.models.makers import independent
+from ...agents.models.records import Model
+from .values import VERSION
+
+MODELS_BY_KEY = {
+    "ANTHROPIC_API_KEY": ("anthropic/claude-sonnet-4-5",),
+    "OPENAI_API_KEY": ("openai/gpt-5",),
+    "GEMINI_API_KEY": ("gemini/gemini-2.5-pro",),
+    "DEEPSEEK_API_KEY": ("deepseek/deepseek-chat",),
+    "MISTRAL_API_KEY": ("mistral/mistral-large-latest",),
+    "XAI_API_KEY": ("xai/grok-4",),
+    "OPENROUTER_API_KEY": ("openrouter/anthropic/claude-sonnet-4.5", "openrouter/openai/gpt-5"),
+    "GROQ_API_KEY": ("groq/openai/gpt-oss-120b", "groq/qwen/qwen3-32b"),
+}
+
+
+class Found(NamedTuple):
+    model: str | None
+    auditor: str | None
+    check: str | None
+    image: str | None
+    setup: str | None
+
+
+def models_for(environment: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """A model and an auditor of different makers, as far as the keys that are set allow."""
+    names = [
+        name for key, names in MODELS_BY_KEY.items() if environment.get(key, "").strip() for name in names
+    ]
+    others = (name for name in names if independent(Model(name=names[0]), Model(name=name)))
+    return next(iter(names), None), next(others, None)
+
+
+def settings_text(found: Found) -> str:
+    other_maker = "anthropic/claude-sonnet-4-5" if "openai" in (found.model or "") else "openai/gpt-5"
+    return f"""\
+# Countersign's settings for this repository. A flag outranks its key here.
+version = {VERSION}
+
+# LiteLLM names. Keys come from each provider's usual variable, never from this file.
+{_line("models", [found.model] if found.model else None, ["anthropic/claude-sonnet-4-5"])}
+# The auditor must come from another maker than the agents' model.
+{_line("auditors", [found.auditor] if found.auditor else None, [other_maker])}
+
+# These must pass, in a fresh sandbox, before any work is accepted.
+{_line("checks", [found.check] if found.check else None, ["make test"])}
+# final_checks = ["make integration"]    # slow ones, which only the root faces
+# known_failing = ["*test_old_api*"]
+
+# The image needs bash and git. The set-up runs once, with the network, and is cached.
+{_line("image", found.image, "python:3.12")}
+{_line("setup", found.setup, "make deps")}
+
+# max_cost = 10                          # US dollars, audits included
+# max_time = "8h"
+# parallel = 4
+# on_unverified = "correct"              # or advise, escalate, halt
+"""
+
+
+def _line(key: str, value: object, example: object) -> str:
+    # TOML reads JSON's strings, and lists of them.
+    return f"{'' if value else '# '}{key} = {json.dumps(value or example, ensure_ascii=False)}"

@@ -1,0 +1,97 @@
+"""The commands worth running next."""
+
+import glob
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..ledger.agent import Agent
+from ..ledger.state import RunState
+
+MOST_QUESTIONS = 3
+
+
+class Advice(NamedTuple):
+    purpose: str
+    command: str
+
+
+class Viewpoint(NamedTuple):
+    """What the ledger cannot tell of a run."""
+
+    repo: Path | None = None
+    """None when the user is in it."""
+    live: bool = False
+    branch_moved: bool = False
+    """The branch is gone, or no longer holds the commit that the tag is about."""
+
+
+def awaiting_answer(state: RunState) -> list[Agent]:
+    return [agent for agent in state.agents.values() if agent.ending and agent.ending.move == "ask_user"]
+
+
+def command_line(repo: Path | None, *words: str) -> str:
+    return shlex.join(("countersign", *words, *(("--repo", str(repo)) if repo else ())))
+
+
+def next_steps(state: RunState, view: Viewpoint) -> list[Advice]:
+    steps = [
+        Advice(purpose, command_line(view.repo, command, state.started.run, *more))
+        for purpose, command, *more in (_while_live() if view.live else _afterwards(state))
+    ]
+    if state.ended and state.ended.tag == "verified" and state.ended.commit != state.started.base:
+        steps.insert(0, Advice("Take it", _taking(state, state.ended.commit, view)))
+    return steps
+
+
+def _while_live() -> Iterator[tuple[str, ...]]:
+    yield "Follow it", "watch"
+    yield "Stop it", "stop"
+
+
+def _afterwards(state: RunState) -> Iterator[tuple[str, ...]]:
+    root, ended = state.root, state.ended
+    if not root or not ended or ended.stopped:
+        yield "Go on", "resume"
+        return
+    verdict = root.verdict
+    if waiting := awaiting_answer(state):
+        for agent in waiting[:MOST_QUESTIONS]:
+            yield "Answer", "answer", "your answer", *(("--agent", agent.id) if agent.parent else ())
+    elif ended.outcome == "out_of_budget":
+        yield "Spend more", "resume", *_higher_budget(state, root)
+    elif ended.outcome in ("failed", "paused") or (verdict and verdict.faults):
+        yield "Try again", "resume"
+    elif ended.tag == "unverified":
+        yield "Guide it", "answer", "your advice"
+    changed = [path for one in waiting or [root] if one.verdict for path in one.verdict.changed_tests]
+    if changed and ended.tag == "unverified":
+        # The agent chose these names: one called `*` must not free every file.
+        freed = (word for path in dict.fromkeys(changed) for word in ("--may-edit", glob.escape(path)))
+        yield "Allow edits", "resume", *freed
+    yield "Evidence", "why"
+
+
+def _higher_budget(state: RunState, root: Agent) -> list[str]:
+    """Twice the cap that was hit, which code named in the report that it wrote."""
+    settings = state.settings
+    caps = {
+        "--max-cost": settings.max_cost,
+        "--max-tokens": settings.max_tokens,
+        "--max-time": settings.max_time,
+        "--max-steps": settings.max_steps,
+    }
+    raised = {flag: f"{2 * cap:f}".rstrip("0").rstrip(".") for flag, cap in caps.items() if cap}
+    said = " ".join((root.attempts[-1].reported.report.summary, *root.verdict.faults)) if root.verdict else ""
+    hit = [flag for flag in raised if flag in said] or list(raised)
+    return [word for flag in hit for word in (flag, raised[flag])]
+
+
+def _taking(state: RunState, commit: str, view: Viewpoint) -> str:
+    git = shlex.join(("git", "-C", str(view.repo))) if view.repo else "git"
+    branch = commit[:12] if view.branch_moved else f"countersign/{state.started.run}"
+    if state.settings.include_uncommitted:
+        # A merge would refuse: the branch holds the very changes that are still in the checkout.
+        return f"{git} diff --binary {state.started.base[:12]} {branch} | {git} apply"
+    return f"{git} merge {branch}"

@@ -1,0 +1,79 @@
+"""One line for each event that matters."""
+
+from rich.text import Text
+
+from ...agents.prompts import result_in_brief
+from ..ledger import events
+from ..ledger.state import RunState
+from ..masking import Mask
+from .terminal import QUIET, SCRIPTED, WARNING, line_of, tag_text
+
+MOVES: dict[events.Move, str] = {
+    "pass_up": "",
+    "object": ", sent back",
+    "escalate": ", handed to a stronger model",
+    "ask_user": ", waits for your answer",
+    "suspend": "",
+}
+
+
+def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None:
+    """What the tree would not show for long, or at all."""
+    match event:
+        case events.RunStarted() | events.RunResumed():
+            verb = "started" if isinstance(event, events.RunStarted) else "resumed"
+            line = Text(line_of(f"Run {state.started.run} {verb} in {state.started.sandbox}", scrub))
+            return line.append(f"\n{SCRIPTED}", WARNING) if state.started.scripted else line
+        case events.Noted():
+            return Text(f"{event.agent or 'Note:'} {line_of(event.text, scrub)}", WARNING)
+        case events.Judged():
+            return _verdict_line(event, scrub)
+        case events.Retracted():
+            fallen = ", ".join((event.claim, *event.dependents))
+            return Text(f"{fallen} retracted: {line_of(event.reason, scrub)}", WARNING)
+        case events.Told(why="circling"):
+            return Text(f"{event.agent} is going in circles, and was warned", WARNING)
+        case _:
+            return None
+
+
+def detail(event: events.Event, scrub: Mask) -> Text | None:
+    """What a log needs besides, where there is no tree to look at."""
+    match event:
+        case events.AgentStarted():
+            under = f" under {event.parent}" if event.parent else ""
+            words = f"{event.agent} started{under}: {line_of(event.brief.task, scrub, 160)}"
+        case events.Ran(receipt=receipt) if receipt.purpose in ("work", "exam"):
+            verb = "ran" if receipt.purpose == "work" else "exam ran"
+            command, result = (
+                line_of(receipt.command, scrub, 80),
+                line_of(result_in_brief(receipt), scrub, 160),
+            )
+            words = f"{receipt.agent} {verb} {receipt.id} `{command}`: {result}"
+        case events.Reported():
+            words = (
+                f"{event.agent} reports {event.report.outcome}: {line_of(event.report.summary, scrub, 160)}"
+            )
+        case events.Gathered():
+            words = f"{event.agent} gathered " + ", ".join(
+                f"{one.child} ({'merged' if one.merged else 'conflict' if one.conflicts else 'not merged'})"
+                for one in event.handovers
+            )
+        case _:
+            return None
+    return Text(words, QUIET)
+
+
+def _verdict_line(event: events.Judged, scrub: Mask) -> Text:
+    verdict = event.verdict
+    line = Text.assemble((event.agent, "bold"), " ", tag_text(verdict.tag), MOVES[event.move])
+    if event.move != "object" and event.outcome != "done":
+        line.append(f" ({event.outcome.replace('_', ' ')})")
+    if verdict.same_maker:
+        line.append(" (same maker)", WARNING)
+    if verdict.tag == "verified":
+        return line.append(f": rests on {verdict.grounds}")
+    reasons = (*verdict.objections, *verdict.faults)
+    for reason in reasons[:2]:
+        line.append("\n   " + line_of(scrub(reason).partition("\n")[0], scrub, 300))
+    return line.append(f" (and {len(reasons) - 2} more)", QUIET) if len(reasons) > 2 else line

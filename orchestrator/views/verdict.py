@@ -1,0 +1,140 @@
+"""The screen that a run ends on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.text import Text
+
+from ...agents.quoting import counted, some
+from ..ledger.agent import Agent
+from ..ledger.state import RunState
+from ..masking import Mask, scrubber
+from ..result import ClaimResult, Result, result_of, stall_of
+from .advice import Viewpoint, awaiting_answer, next_steps
+from .terminal import COMMAND, QUIET, SCRIPTED, WARNING, cost_text, line_of, tag_text, time_text, tokens_text
+from .tree import row_of, tree_lines
+
+LABEL = 12
+SCREEN = 23
+"""With the shell's next prompt, that makes 24 lines."""
+SQUEEZES = ((8, 4), (4, 3), (3, 2), (2, 2), (2, 1), (1, 1))
+"""Items in a section and lines in an item, from roomy to tight."""
+LEAST_TREE = 4
+
+
+@dataclass(frozen=True)
+class Section:
+    label: str
+    items: Sequence[str]
+    style: str = ""
+    vital: bool = False
+    """It keeps some room however full the screen is."""
+
+
+def verdict_lines(state: RunState, console: Console, view: Viewpoint, *, whole: bool = False) -> list[Text]:
+    """The tag, the tree, the evidence and what to run next: on one screen, unless `whole`."""
+    scrub, result = scrubber(state), result_of(state)
+    head = [_headline(state, result, view.live)]
+    if result.scripted:
+        head += Text(SCRIPTED, WARNING).wrap(console, console.width)
+    steps = [
+        Text.assemble((f"{step.purpose:{LABEL}}", "bold"), (scrub(step.command).replace("\n", "?"), COMMAND))
+        for step in next_steps(state, view)
+    ]
+    rows = [row_of(agent, scrub, live=view.live) for agent in state.agents.values()]
+    sections = [section for section in _sections(state, result, view) if section.items]
+    room = max(SCREEN, console.height - 1) - len(head) - 3
+    room -= sum(-(-step.cell_len // console.width) for step in steps)
+    body: list[Text] = []
+    for items, lines in ((1000, 1000),) if whole else SQUEEZES:
+        body = [line for section in sections for line in _laid_out(section, items, lines, console, scrub)]
+        if len(body) + min(len(rows), LEAST_TREE) <= room:
+            break
+    tree = tree_lines(rows, console.width, None if whole else max(2, room - len(body)))
+    return [Text(), *head, *tree, Text(), *body, Text(), *steps]
+
+
+def _headline(state: RunState, result: Result, live: bool) -> Text:
+    outcome = result.outcome.replace("_", " ")
+    if not state.ended:
+        outcome = "still running" if live else "interrupted"
+    elif state.ended.stopped:
+        outcome = "stopped"
+    spent = f"{tokens_text(result.tokens)} tokens", cost_text(result.cost), time_text(result.seconds)
+    figures = " · ".join(("", counted(len(result.agents), "agent"), *spent))
+    return Text.assemble(tag_text(result.tag), f"  {outcome}", (figures, QUIET))
+
+
+def _sections(state: RunState, result: Result, view: Viewpoint) -> Iterator[Section]:
+    root = state.root
+    if root and root.ending:
+        verdict, told = root.ending.verdict, result.agents[0]
+        shown = [claim for claim in told.claims if claim.status == "supported" and not claim.retracted]
+        doubtful = [claim for claim in told.claims if claim not in shown]
+        open_points = [*(f"{_named(claim)} ({claim.status})" for claim in doubtful), *verdict.not_shown]
+        if result.tag == "unverified":
+            yield Section("Because", verdict.reasons or [told.summary], vital=True)
+        if result.tag == "verified" or verdict.rests_on:
+            yield Section("Rests on", [verdict.grounds], vital=True)
+        yield Section("Shown", [_shown(claim) for claim in shown])
+        yield Section("Not shown", open_points, WARNING, vital=True)
+    for agent in awaiting_answer(state)[:1] or ([root] if root else []):
+        yield from _stall(agent)
+    if any(agent.same_maker for agent in result.agents):
+        yield Section("Same maker", ["the auditor is not known to be from another maker"], WARNING)
+    yield Section("Note", list(dict.fromkeys(result.notes)))
+    if state.ended:
+        moved = f"which is not at the run's result, {result.commit[:12]}"
+        holding = moved if view.branch_moved else _holding(state, result)
+        yield Section("Branch", [f"{result.branch}, {holding}"], vital=True)
+
+
+def _stall(agent: Agent) -> Iterator[Section]:
+    if stall := stall_of(agent):
+        if agent.parent:
+            yield Section("Stalled", [f"{agent.id}: {agent.started.brief.task}"])
+        yield Section("Tried", stall.tried[::-1])
+        yield Section("Red", [some(stall.red)] if stall.red else [])
+        repeats_the_reasons = not agent.parent and agent.verdict and stall.needs == agent.verdict.reasons
+        yield Section("Needs", ["help with the reasons above"] if repeats_the_reasons else stall.needs)
+
+
+def _named(claim: ClaimResult) -> str:
+    return f'{claim.id} "{claim.text}"' + (f", retracted: {claim.retracted}" if claim.retracted else "")
+
+
+def _shown(claim: ClaimResult) -> str:
+    """What code saw comes first where the agent's words only repeat the task or the run."""
+    if claim.kind in ("completion", "verification"):
+        return f"{claim.id} {claim.reason}"
+    return f"{_named(claim)}: {claim.reason}"
+
+
+def _holding(state: RunState, result: Result) -> str:
+    if result.commit == result.base:
+        return "with no changes"
+    if state.ended and state.ended.salvaged:
+        return f"with only the accepted work of {some(state.ended.salvaged)}"
+    return f"at {result.commit[:10]}" if result.tag == "verified" else "with work that passed its exam"
+
+
+def _laid_out(section: Section, items: int, lines: int, console: Console, scrub: Mask) -> Iterator[Text]:
+    width = max(20, console.width - LABEL)
+    items, lines = (max(items, 2), max(lines, 2)) if section.vital else (items, lines)
+    kept = section.items[:items]
+    label = section.label
+    for number, item in enumerate(kept, 1):
+        left_out = len(section.items) - items if number == len(kept) else 0
+        more = f" (+{left_out} more)" if left_out > 0 else ""
+        bullet = "- " if len(section.items) > 1 else ""
+        wrapped = list(Text(line_of(item, scrub, 4000), section.style).wrap(console, width - len(bullet)))
+        *full, last = wrapped[:lines]
+        last.rstrip()
+        if len(wrapped) > lines:
+            last.append("…")
+        last.truncate(width - len(bullet) - len(more), overflow="ellipsis")
+        for line in (*full, last.append(more, QUIET)):
+            line.rstrip()
+            yield Text.assemble((f"{label:{LABEL}}", "bold"), bullet, line)
+            label, bullet = "", " " * len(bullet)
