@@ -1,0 +1,113 @@
+# Sourced in each command's own shell. It notes every step, and arms the runners' hooks for it.
+# Nothing here may print, fail, or disturb $?, $_ and BASH_REMATCH, under any shell option.
+
+__cs_home=$COUNTERSIGN_HOME/runners __cs_reports=$COUNTERSIGN_REPORTS __cs_tree=$COUNTERSIGN_TREE
+__cs_shell=$BASHPID __cs_count=0 __cs_last=- __cs_bare_path=- __cs_shims= __cs_armed= __cs_script=-
+declare -gA __cs_seen=()
+. "$__cs_home/environment.sh"
+
+# Shims stand only for programs that exist, so that `command -v cargo` keeps its answer.
+__cs_arm() {
+    __cs_disarm
+    if [[ ${PATH-} != "$__cs_bare_path" ]]; then
+        local name
+        __cs_bare_path=${PATH-} __cs_shims=
+        for name in @SHIMS@; do
+            if type -P "$name"; then __cs_shims+=$__cs_home/shims/$name:; fi
+        done >/dev/null
+    fi
+    __cs_armed=1 PATH=$__cs_shims${PATH-}
+    __cs_add_hooks
+}
+
+__cs_disarm() {
+    [[ $__cs_armed ]] || return 0
+    __cs_armed= PATH=${PATH//"$__cs_shims"}
+    __cs_remove_hooks
+}
+
+# `PYTHONPATH=src venv/bin/pytest` drops our hook and passes no shim. A function of the program's name
+# runs after the assignment, so it can put the hook back.
+__cs_intercept() {
+    local - word words
+    set -f
+    IFS=$' \t\n' read -ra words <<<"$1"
+    for word in "${words[@]}"; do
+        [[ $word == *=* ]] && continue
+        [[ $word != *[^[:alnum:]_./-]* && $(type -t -- "$word") == file ]] || return 0
+        __cs_intercepted=$word
+        eval "function $word { { __cs_pass_on; } 2>/dev/null; \"\${__cs_call[@]}\" $word \"\$@\"; }"
+        return
+    done
+}
+
+__cs_pass_on() {
+    __cs_add_hooks
+    # In a pipe or the background the program must take this process's place, or `kill $!` would miss it.
+    if [[ $BASHPID == "$__cs_shell" ]]; then __cs_call=(command); else __cs_call=(exec); fi
+}
+
+# The first step is `eval "$NAME"`, whose own exit code would wipe out those of the script's last pipeline.
+# So the script gets one more line, unless it is incomplete and would swallow that line.
+__cs_extend() {
+    local name=${1#'eval "$'}
+    name=${name%'"'}
+    [[ $name != *[^[:alnum:]_]* && ${!name-} != *\\ ]] || return 0
+    if [[ ${!name} == *'<<'* || ${!name%$'\n'} != *[[:alnum:]\'\"./] ]]; then
+        [[ -z $(eval $'set -n\n'"${!name}" 2>&1) ]] || return 0
+    fi
+    printf -v "$name" '%s\n%s' "${!name}" '{ __cs_end $? && __cs_end 0; } 2>/dev/null'
+}
+
+# Arguments: PIPESTATUS, then $_ to keep it. An event is: kind, id, the id of the event before it in this
+# shell or its parent, function depth, exit codes, folder, command.
+__cs_step() {
+    [[ ${FUNCNAME[1]-} != __cs_* && ${FUNCNAME[1]-} != "${__cs_intercepted-/}" ]] || return 0
+    local IFS=' ' kind=step text=${BASH_COMMAND:0:4000}
+    if [[ ${__cs_intercepted-} ]]; then unset -f "$__cs_intercepted"; unset __cs_intercepted; fi
+    if [[ $BASHPID != "$__cs_shell" ]]; then
+        __cs_shell=$BASHPID
+        [[ $text == trap* ]] || trap '{ __cs_end; } 2>/dev/null' EXIT
+    fi
+    if [[ $__cs_script == - ]]; then
+        __cs_script=${BASH_SOURCE[1]-}
+        __cs_extend "$text"
+    fi
+
+    case $text in
+    trap\ *ERR*) set +E ;;
+    for\ * | \(\(* | \[* | :) ;;
+    echo\ * | printf\ * | which\ * | type\ * | command\ -[vV]* | env | printenv* | export* | source\ * | .\ *)
+        __cs_disarm ;;
+    *PYTHONPATH=* | *NODE_OPTIONS=*) __cs_arm; __cs_intercept "$text" ;;
+    *) __cs_arm ;;
+    esac
+
+    [[ ${BASH_SOURCE[1]-} == "$__cs_script" || ! -f ${BASH_SOURCE[1]-} ]] || return 0
+    local -i seen=${__cs_seen[.$text]-0}+1
+    __cs_seen[.$text]=$seen
+    if ((seen > 200)); then
+        [[ $__cs_last != - ]] || return 0
+        kind=cut
+    fi
+    printf '%s\037' "$kind" "$BASHPID.$((++__cs_count))" "$__cs_last" "${#FUNCNAME[@]}" "${*:1:$#-1}" \
+        "${PWD-}" "${text//[$'\036\037']}"$'\036' >>"$__cs_reports/steps"
+    if [[ $kind == cut ]]; then __cs_last=-; else __cs_last=$BASHPID.$__cs_count; fi
+}
+
+# This very call has just been noted as a step, with the exit codes that we are after.
+__cs_end() {
+    printf 'end\037%s\037\036\037' "$__cs_last" >>"$__cs_reports/steps" || :
+    return "${1-0}"
+}
+
+__cs_finish() {
+    __cs_end
+    . "$__cs_home/junit.sh" || :
+}
+
+: >>"$__cs_reports/began"
+set -ET
+trap '# With this trap set, a subshell outlives its last command, and can tell how that ended.' ERR
+trap '{ __cs_finish; } 2>/dev/null' EXIT
+trap '{ __cs_step "${PIPESTATUS[@]-}" "$_" || : "$_"; } 2>/dev/null' DEBUG

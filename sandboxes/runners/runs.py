@@ -1,0 +1,91 @@
+"""One run of one runner, and how the runs of a command add up."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, cast
+
+from ..receipts import Results, TestStatus
+
+ACCOUNT_LENGTH = 1500
+MAX_ACCOUNTS = 50
+
+_WEIGHT: dict[TestStatus, int] = {"skipped": 0, "passed": 1, "failed": 2}
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\x1b\(B")
+
+
+@dataclass
+class Run:
+    runner: str
+    statuses: dict[str, TestStatus] = field(default_factory=dict[str, TestStatus])
+    accounts: dict[str, str] = field(default_factory=dict[str, str])
+    broken: dict[str, str] = field(default_factory=dict[str, str])
+    _repeats: dict[str, int] = field(default_factory=dict[str, int])
+
+    def add(self, test: str, status: TestStatus, account: str = "") -> None:
+        """A test that is told of twice, as when its tear-down fails, keeps the worse status."""
+        self.statuses[test] = max(status, self.statuses.get(test, status), key=_WEIGHT.__getitem__)
+        if status == "failed" and not self.accounts.get(test):
+            self.accounts[test] = account
+
+    def unique(self, test: str) -> str:
+        """Numbers the repeats, for runners that let tests share a name."""
+        count = self._repeats[test] = self._repeats.get(test, 0) + 1
+        return test if count == 1 else f"{test} #{count}"
+
+    def stopped_early(self) -> None:
+        """What passed before the runner died must not stand for the whole."""
+        self.statuses = {test: status for test, status in self.statuses.items() if status == "failed"}
+        self.broken.setdefault("", f"{self.runner} stopped before it had run its tests to the end.")
+
+
+def merge(runs: Sequence[Run]) -> Results | None:
+    """A test that ran again has its later status. Nothing else replaces a failure."""
+    if not runs:
+        return None
+    statuses: dict[str, TestStatus] = {}
+    accounts: dict[str, str] = {}
+    broken: dict[str, str] = {}
+    for run in runs:
+        loaded = {test.partition("::")[0] for test in run.statuses}
+        broken = {key: error for key, error in broken.items() if key.removesuffix("::") not in loaded - {""}}
+        broken |= run.broken
+        accounts |= run.accounts
+        for test, status in run.statuses.items():
+            if status != "skipped" or test not in statuses:
+                statuses[test] = status
+    failed = (test for test, status in statuses.items() if status == "failed")
+    return Results(
+        runners=tuple(dict.fromkeys(run.runner for run in runs)),
+        statuses={_storable(test): status for test, status in statuses.items()},
+        failures={_storable(test): _end(accounts.get(test, "")) for test in islice(failed, MAX_ACCOUNTS)},
+        broken={
+            _storable(key): _end(error) if index < MAX_ACCOUNTS else ""
+            for index, (key, error) in enumerate(broken.items())
+        },
+    )
+
+
+def plain(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def json_lines(text: str) -> Iterator[dict[str, str]]:
+    """The text fields of each line that holds a JSON object."""
+    for line in text.split("\n"):
+        try:
+            if line.startswith("{"):
+                yield {k: v for k, v in cast(dict[str, Any], json.loads(line)).items() if isinstance(v, str)}
+        except (ValueError, RecursionError):
+            continue
+
+
+def _end(account: str) -> str:
+    return _storable(plain(account).strip()[-ACCOUNT_LENGTH:])
+
+
+def _storable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
