@@ -41,6 +41,11 @@ class Backend(Protocol):
         """Names the environment, such as an image's id. Results are comparable under one identity only."""
         ...
 
+    @property
+    def description(self) -> str:
+        """One short phrase for people, such as "docker, python:3.12"."""
+        ...
+
     def open(self, revision: str) -> Sandbox:
         """A fresh sandbox that holds this commit or tree, and nothing that an earlier one left."""
         ...

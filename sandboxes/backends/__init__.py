@@ -1,0 +1,68 @@
+"""Docker and local sandboxes behind one protocol."""
+
+from collections.abc import Callable
+
+from ..git import Repository
+from ..git.process import one_line
+from ..protocol import Backend, SandboxError
+from ..record import Refusal
+from . import local
+from .environment import Environment
+from .host import Host, store_id
+from .sandbox import LiveBackend
+from .supply import SetupFailed, Supply
+
+__all__ = ["Environment", "drop_setup_cache", "prepare", "sweep"]
+
+
+def prepare(
+    environment: Environment,
+    repository: Repository,
+    base_commit: str,
+    run_id: str,
+    say: Callable[[str], None],
+) -> Backend:
+    """A backend that has been seen to work, with its set-up done. `say` hears of slow steps."""
+    host = _host(environment, repository, run_id, say)
+    supply = Supply(host, environment, repository, base_commit, say)
+    try:
+        supply.start()
+    except BaseException as error:
+        supply.close()
+        if isinstance(error, SandboxError):
+            raise Refusal(_explain(error, environment)) from error
+        raise
+    return LiveBackend(supply, host.description)
+
+
+def sweep(is_live: Callable[[str], bool], repository: Repository) -> None:
+    """Remove what this repository's dead runs left behind."""
+    from . import containers
+
+    local.sweep(is_live, store_id(repository))
+    containers.sweep(is_live, store_id(repository))
+
+
+def drop_setup_cache(repository: Repository) -> None:
+    from . import containers
+
+    local.drop_layers(repository)
+    containers.drop_layers(store_id(repository))
+
+
+def _host(environment: Environment, repository: Repository, run_id: str, say: Callable[[str], None]) -> Host:
+    environment.host_variables()
+    if environment.kind == "local":
+        return local.LocalHost(environment, repository, run_id)
+    # Docker's SDK takes a quarter of a second to import.
+    from .containers import DockerHost
+
+    return DockerHost(environment, store_id(repository), run_id, say)
+
+
+def _explain(error: SandboxError, environment: Environment) -> str:
+    if isinstance(error, SetupFailed):
+        return f"The set-up {error}: {one_line(error.output[-400:]) or 'no output'}; correct --setup."
+    if environment.kind == "local":
+        return f"The local sandbox did not start ({error}); it needs bash, git and coreutils on PATH."
+    return f"{environment.image} did not start ({error}); use an image with bash, git and coreutils."

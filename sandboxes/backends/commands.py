@@ -1,0 +1,69 @@
+"""Run one command under the supervisor, and end it when its time is up."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..git.process import decode
+from ..receipts import Ending
+from .output import Ends, redact
+from .supervisor import Lost, Supervisor, TooLarge, new_nonce
+
+_CHECK_SECONDS = 0.5
+_SECONDS_TO_STOP = 20
+
+
+@dataclass
+class Outcome:
+    ending: Ending = "sandbox_lost"
+    exit_code: int | None = None
+    output: Ends = field(default_factory=Ends)
+    seconds: float = 0.0
+    reports: dict[str, bytes] = field(default_factory=dict[str, bytes])
+    background: int = 0
+    notes: list[str] = field(default_factory=list[str])
+
+
+def run_command(
+    supervisor: Supervisor, command: str, timeout: float, prelude: str, variables: Mapping[str, str]
+) -> Outcome:
+    """The supervisor must have been told to `prepare`. `variables` are those to keep out of the reports."""
+    outcome, marker, started = Outcome(), new_nonce(), time.monotonic()
+    try:
+        supervisor.tell("run", marker, prelude, command)
+        in_time = _wait(supervisor, marker, outcome.output, started + timeout)
+        if not in_time:
+            supervisor.tell("stop")
+            if not _wait(supervisor, marker, outcome.output, time.monotonic() + _SECONDS_TO_STOP):
+                raise Lost("the command could not be stopped")
+        status = supervisor.read_status()
+    except Lost:
+        outcome.output.add(supervisor.last_words())
+        return outcome
+    finally:
+        outcome.seconds = time.monotonic() - started
+    try:
+        supervisor.tell("release")
+        _collect(supervisor, outcome, variables)
+    except TooLarge as error:
+        outcome.notes.append(f"The test report was not read: {error}.")
+    except Lost:
+        return outcome
+    outcome.ending, outcome.exit_code = ("exited", status) if in_time else ("timed_out", None)
+    return outcome
+
+
+def _wait(supervisor: Supervisor, marker: str, output: Ends, deadline: float) -> bool:
+    while not supervisor.read_until(marker, output.add, min(deadline, time.monotonic() + _CHECK_SECONDS)):
+        if time.monotonic() >= deadline:
+            return False
+        supervisor.tell("check")
+    return True
+
+
+def _collect(supervisor: Supervisor, outcome: Outcome, variables: Mapping[str, str]) -> None:
+    separator = new_nonce()
+    count, *parts = supervisor.ask("collect", separator).split(separator.encode())
+    outcome.background = int(count) if count.isdigit() else 0
+    pairs = zip(parts[::2], parts[1::2], strict=False)
+    outcome.reports = {decode(name): redact(content, variables) for name, content in pairs}

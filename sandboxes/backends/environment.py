@@ -1,0 +1,27 @@
+"""What a run's sandboxes are made of."""
+
+import os
+from typing import Literal
+
+from ..record import Record, Refusal
+
+
+class Environment(Record):
+    kind: Literal["docker", "local"]
+    image: str | None = None
+    setup: str | None = None
+    network: bool = False
+    env: tuple[str, ...] = ()
+    """Names of host variables to pass in. Their values are kept out of every record."""
+    memory_mb: int = 4096
+
+    def host_variables(self) -> dict[str, str]:
+        for name in self.env:
+            if not (name.isascii() and name.isidentifier()):
+                shown = name.partition("=")[0]
+                raise Refusal(
+                    f"--env takes a variable's name alone; export {shown!r}, then pass only its name."
+                )
+            if name not in os.environ:
+                raise Refusal(f"The variable {name} is not set; export it, or drop it from --env.")
+        return {name: os.environ[name] for name in self.env}

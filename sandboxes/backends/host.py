@@ -1,0 +1,80 @@
+"""All that differs between kinds of sandbox: how a bash is started, cut off, saved and ended."""
+
+import hashlib
+import secrets
+import socket
+from typing import Protocol
+
+from ..git import Repository
+
+ROOT = "/sandbox"
+"""Where a sandbox keeps its files, as seen from inside, unless it shares the host's file system."""
+
+SEND_SECONDS = 600
+
+
+class Box(Protocol):
+    """A started bash, and the one stream to it. A broken stream raises OSError."""
+
+    @property
+    def root(self) -> str: ...
+
+    def send(self, data: bytes) -> None: ...
+
+    def receive(self, timeout: float) -> bytes:
+        """Some bytes, or none if none came in time."""
+        ...
+
+    def save(self, layer: str) -> None:
+        """Keep the files under this name, for later boxes to start from."""
+        ...
+
+    def destroy(self) -> None:
+        """Return once nothing is left. Safe to call twice, and from any thread."""
+        ...
+
+
+class Host(Protocol):
+    @property
+    def identity(self) -> str: ...
+
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def saves_layers(self) -> bool: ...
+
+    def has(self, layer: str) -> bool: ...
+
+    def start(self, layer: str | None, *, for_setup: bool) -> Box:
+        """Raises SandboxError. A box for a set-up has the network, and may install system packages."""
+        ...
+
+
+def boot_command(root: str, mark: str) -> list[str]:
+    """The script comes by the stream, so that an agent's `pkill -f WORD` finds none of its words."""
+    return ["bash", "--noprofile", "--norc", "-c", 'read -r -d "" s; eval "$s"', "-", root, mark]
+
+
+def receive_from(stream: socket.socket, timeout: float) -> bytes:
+    stream.settimeout(min(timeout, SEND_SECONDS))
+    try:
+        data = stream.recv(1 << 18)
+    except TimeoutError:
+        return b""
+    if not data:
+        raise ConnectionResetError("the stream ended")
+    return data
+
+
+def new_mark() -> str:
+    """Eleven digits that tell a sandbox's processes from all others."""
+    return str(10**10 + secrets.randbelow(8 * 10**10))
+
+
+def store_id(repository: Repository) -> str:
+    return digest(str(repository.store.resolve()))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]

@@ -1,0 +1,194 @@
+"""Start workspaces on the right set-up, one of them ahead of need, and see that all of them end."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+
+from ..git import GitError, Repository
+from ..protocol import SandboxError
+from .environment import Environment
+from .host import Box, Host, digest, store_id
+from .manifests import manifests
+from .supervisor import Lost
+from .workspace import Workspace
+
+
+class SetupFailed(SandboxError):
+    def __init__(self, exit_code: int | None, output: str) -> None:
+        super().__init__("did not finish" if exit_code is None else f"exited with {exit_code}")
+        self.exit_code = exit_code or 1
+        self.output = output
+
+
+class Supply:
+    def __init__(
+        self,
+        host: Host,
+        environment: Environment,
+        repository: Repository,
+        base: str,
+        say: Callable[[str], None],
+    ) -> None:
+        self.repository = repository
+        self.variables = environment.host_variables()
+        self.identity = digest(host.identity, environment.setup, environment.network, sorted(environment.env))
+        self._host = host
+        self._setup = environment.setup
+        self._base = base
+        self._say = say
+        self.layer_for = lru_cache(maxsize=256)(self._name_layer)
+        self.base_layer = self.layer_for(repository.tree_of(base))
+        self.closed = False
+        self._lock = threading.RLock()
+        self._building: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._announced: set[str] = set()
+        self._boxes: set[Box] = set()
+        self._busy = 0
+        self._idle = threading.Condition(self._lock)
+        self._spare: Future[Workspace] = Future()
+
+    def start(self) -> None:
+        """Prove that a workspace can be had, and keep it for the first caller."""
+        self._spare.set_result(self._build(self.base_layer, self._base))
+
+    def take(self, layer: str | None, revision: str) -> Workspace:
+        """A new workspace that holds the revision. Raises SetupFailed if the layer cannot be made from it."""
+        with self._working():
+            if layer == self.base_layer:
+                # A spare may have died as it waited.
+                with suppress(SandboxError), self._discarding_on_error((spare := self._take_spare()).box):
+                    if revision == self._base:
+                        spare.require_alive()
+                    else:
+                        spare.checkout(revision)
+                    return spare
+            return self._build(layer, revision)
+
+    def discard(self, box: Box) -> None:
+        """Returns at once."""
+
+        def destroy() -> None:
+            box.destroy()
+            with self._lock:
+                self._boxes.discard(box)
+
+        self._in_background(destroy)
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed = True
+            for box in list(self._boxes):
+                self.discard(box)
+            self._idle.wait_for(lambda: not self._busy)
+
+    def _name_layer(self, tree: str) -> str | None:
+        if not self._setup:
+            return None
+        # A probe is tried on the empty tree to see whether it can fail, and a failed set-up would fail any.
+        files = self.repository.files(self._base if tree == self.repository.empty_tree else tree)
+        return digest("layer 1", store_id(self.repository), self.identity, manifests(files, self._setup))
+
+    def _take_spare(self) -> Workspace:
+        following: Future[Workspace] = Future()
+
+        def build() -> None:
+            try:
+                following.set_result(self._build(self.base_layer, self._base))
+            except Exception as error:
+                following.set_exception(error)
+
+        with self._lock:
+            spare, self._spare = self._spare, following
+        self._in_background(build)
+        return spare.result()
+
+    def _build(self, layer: str | None, revision: str) -> Workspace:
+        if layer and not self._host.saves_layers:
+            workspace = self._set_up(layer, revision)
+        else:
+            if layer:
+                self._ensure(layer, revision)
+            workspace = self._boot(layer, for_setup=False)
+        with self._discarding_on_error(workspace.box):
+            workspace.checkout(revision)
+        return workspace
+
+    def _ensure(self, layer: str, revision: str) -> None:
+        with self._lock:
+            building = self._building[layer]
+        with building:
+            if not self._host.has(layer):
+                workspace = self._set_up(layer, revision)
+                try:
+                    workspace.save(layer)
+                finally:
+                    self.discard(workspace.box)
+
+    def _set_up(self, layer: str, revision: str) -> Workspace:
+        if layer not in self._announced:
+            self._announced.add(layer)
+            self._say(
+                "Running the set-up" if layer == self.base_layer else "A manifest changed: running the set-up"
+            )
+        workspace = self._boot(None, for_setup=True)
+        with self._discarding_on_error(workspace.box):
+            workspace.checkout(self._base if layer == self.base_layer else revision)
+            outcome = workspace.set_up(self._setup or "")
+            self._require_open()
+            if outcome.ending == "sandbox_lost":
+                raise Lost("the sandbox ended during the set-up")
+            if outcome.exit_code != 0:
+                raise SetupFailed(outcome.exit_code, outcome.output.text(self.variables))
+        return workspace
+
+    def _boot(self, layer: str | None, *, for_setup: bool) -> Workspace:
+        self._require_open()
+        box = self._host.start(layer, for_setup=for_setup)
+        with self._lock:
+            self._boxes.add(box)
+        with self._discarding_on_error(box):
+            self._require_open()
+            return Workspace(box, self.repository, self.variables)
+
+    def _require_open(self) -> None:
+        if self.closed:
+            raise SandboxError("the run's sandboxes are closed")
+
+    @contextmanager
+    def _discarding_on_error(self, box: Box) -> Generator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.discard(box)
+            if isinstance(error, GitError):
+                raise SandboxError(str(error)) from error
+            raise
+
+    @contextmanager
+    def _working(self) -> Generator[None]:
+        with self._lock:
+            self._require_open()
+            self._busy += 1
+        try:
+            yield
+        finally:
+            self._done()
+
+    def _in_background(self, job: Callable[[], None]) -> None:
+        def work() -> None:
+            try:
+                job()
+            finally:
+                self._done()
+
+        with self._lock:
+            self._busy += 1
+        threading.Thread(target=work, name="sandbox", daemon=True).start()
+
+    def _done(self) -> None:
+        with self._lock:
+            self._busy -= 1
+            self._idle.notify_all()
