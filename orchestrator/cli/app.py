@@ -98,7 +98,7 @@ def run(
 
     \b
     countersign run "Fix the rounding bug" --check "pytest -q" \\
-        --model anthropic/claude-sonnet-4-5 --auditor openai/gpt-5"""
+        --model anthropic/claude-sonnet-5-5 --auditor openai/gpt-5.6"""
     from . import starting
 
     starting.run(task, jobs, repo, given(flags), as_json=as_json, trust=trust, review=review)

@@ -15,7 +15,7 @@ from ..views.live import Progress
 from ..views.terminal import QUIET, columns, cost_text, line_of, print_lines, tag_text, tokens_text
 from .common import REFUSED, UNVERIFIED, VERIFIED, complain, explain, print_json
 from .driving import start
-from .screen import Screen, result_json
+from .screen import Screen, result_json, scrubber_before_a_run
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def run_list(jobs: Sequence[Job], whole: Settings, screen: Screen, *, review: bo
 
 
 def _attempt(job: Job, screen: Screen, review: bool) -> Ending:
-    progress = Progress(screen.console)
+    progress = Progress(screen.console, scrubber_before_a_run(job.settings))
     try:
         with screen.driving(progress, review=review) as hooks:
-            start(job, screen.repository, hooks)
+            start(job, screen.repository.root, progress, hooks)
     except KeyboardInterrupt:
         problem, outcome = "the list was stopped", "not_started"
     except Exception as error:
@@ -63,7 +63,7 @@ def _attempt(job: Job, screen: Screen, review: bool) -> Ending:
     else:
         problem, outcome = None, "failed"
     stopped = outcome == "not_started"
-    if not (state := progress.state):
+    if not (state := progress.state) or not state.root:
         return _without_a_run(job, outcome, problem, stopped=stopped)
     if not screen.as_json:
         screen.show(state)

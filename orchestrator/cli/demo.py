@@ -12,14 +12,12 @@ from ...agents.models.scripted import ScriptedServer
 from ...sandboxes.git import Repository
 from ...sandboxes.record import Refusal
 from .. import api
-from ..config.values import checked
 from ..demo import project, script
 from ..demo.image import usable_image
 from ..settings import Settings
 from ..views.live import Progress
 from ..views.terminal import console_on
 from .driving import drive
-from .flags import flag_of
 from .screen import Screen
 
 PAUSE_SECONDS = 0.4
@@ -27,7 +25,8 @@ PAUSE_SECONDS = 0.4
 
 
 def demo(sandbox: str | None, *, as_json: bool) -> None:
-    checked({"sandbox": sandbox or "docker"}, flag_of)
+    if sandbox not in (None, "docker", "local"):
+        raise Refusal(f"--sandbox cannot be {sandbox!r}; it should be 'docker' or 'local'")
     say = Progress(console_on(sys.stderr if as_json else sys.stdout)).say
     image = None if sandbox == "local" else usable_image(say)
     if sandbox == "docker" and not image:
@@ -53,6 +52,7 @@ def demo(sandbox: str | None, *, as_json: bool) -> None:
         )
         drive(
             screen,
-            lambda hooks: api.run(script.TASK, settings, folder, hooks=hooks),
+            settings,
+            lambda _, hooks: api.run(script.TASK, settings, folder, hooks=hooks),
             scripted=True,
         )

@@ -1,6 +1,7 @@
-"""The commands that drive one run."""
+"""Drive one run: a new one, or one that is resumed or answered."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,26 +13,28 @@ from ..config.file import changes_from
 from ..config.jobs import Job
 from ..ledger.runs import StoredRun
 from ..result import Result
+from ..settings import Settings
 from ..views.live import Progress
 from .flags import flag_of
-from .screen import Screen
+from .screen import Screen, scrubber_before_a_run
 
 
-def drive(screen: Screen, call: Callable[[api.Hooks], Result], **options: bool) -> NoReturn:
-    progress = Progress(screen.console)
+def drive(
+    screen: Screen, settings: Settings, call: Callable[[Progress, api.Hooks], Result], **options: bool
+) -> NoReturn:
+    progress = Progress(screen.console, scrubber_before_a_run(settings))
     with screen.driving(progress, **options) as hooks:
-        result = call(hooks)
+        result = call(progress, hooks)
     screen.finish(progress.state or StoredRun(screen.repository, result.run).read().state)
 
 
-def start(job: Job, repository: Repository, hooks: api.Hooks) -> Result:
-    return api.run(job.task, with_a_check(job.settings, repository, hooks.say), repository.root, hooks=hooks)
+def start(job: Job, repo: Path, progress: Progress, hooks: api.Hooks) -> Result:
+    settings = with_a_check(job.settings, Repository.open(repo), progress.mention)
+    return api.run(job.task, settings, repo, hooks=hooks)
 
 
 def resume(name: str | None, repo: Path, flags: Mapping[str, Any], *, as_json: bool) -> None:
-    run = StoredRun.find(Repository.open(repo), name)
-    changes, screen = _changes(run, flags), Screen(run.repository, as_json=as_json)
-    drive(screen, lambda hooks: api.resume(run.id, repo, changes, hooks=hooks))
+    _take_up(StoredRun.find(Repository.open(repo), name), api.resume, flags, as_json)
 
 
 def answer(
@@ -44,9 +47,10 @@ def answer(
     if not names and text in (name for run in StoredRun.all(repository) for name in (run.id, run.branch)):
         raise Refusal(f'the answer is missing; give it in quotes: countersign answer {text} "text"')
     run = StoredRun.find(repository, names[0] if names else None)
-    changes, screen = _changes(run, flags), Screen(repository, as_json=as_json)
-    drive(screen, lambda hooks: api.answer(text, run.id, repo, changes, agent=agent, hooks=hooks))
+    _take_up(run, partial(api.answer, text, agent=agent), flags, as_json)
 
 
-def _changes(run: StoredRun, flags: Mapping[str, Any]) -> dict[str, Any]:
-    return changes_from(flags, dict(run.read().state.settings), flag_of) if flags else {}
+def _take_up(run: StoredRun, call: Callable[..., Result], flags: Mapping[str, Any], as_json: bool) -> None:
+    settings = run.read().state.settings
+    changes, screen = changes_from(flags, dict(settings), flag_of), Screen(run.repository, as_json=as_json)
+    drive(screen, settings, lambda _, hooks: call(run.id, run.repository.root, changes, hooks=hooks))

@@ -69,9 +69,10 @@ PANELS = {
 }
 FLAGS = {flag.field: flag for panel in PANELS.values() for flag in panel}
 
-FIXED_AT_START = {"final_checks", "hidden_checks", "hidden_files", "include_uncommitted", "checks", "kind"}
-FIXED_AT_START |= {"sandbox", "image", "setup", "network", "env"}
-OF_RESUME = FLAGS.keys() - FIXED_AT_START
+OF_THE_EXAM = {"checks", "final_checks", "hidden_checks", "hidden_files", "kind"}
+OF_RESUME = (
+    FLAGS.keys() - OF_THE_EXAM - {"sandbox", "image", "setup", "network", "env", "include_uncommitted"}
+)
 OF_ANSWER = OF_RESUME | {"checks", "kind"}
 
 Command = Callable[..., None]

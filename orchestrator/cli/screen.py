@@ -1,9 +1,11 @@
 """Where a command's progress and result go."""
 
+import os
 import signal
 import sys
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,11 +15,16 @@ from rich.text import Text
 
 from ...agents.quoting import counted
 from ...sandboxes.git import Repository
+from ...sandboxes.protocol import SandboxError
+from ...sandboxes.record import Refusal
 from ...verifiers.verdicts import Demand
 from ..api import Hooks
+from ..config.models import models_in
+from ..ledger.events import RunStarted
 from ..ledger.state import RunState
-from ..masking import mask_within, masker
+from ..masking import Mask, fingerprint, mask_within, masker, scrubber
 from ..result import result_of
+from ..settings import Settings
 from ..views.advice import Viewpoint, command_line
 from ..views.live import Progress
 from ..views.terminal import QUIET, console_on, line_of, print_lines
@@ -46,7 +53,11 @@ class Screen:
         """Whatever a library prints meanwhile stays off standard output."""
         reviewer = partial(_review, progress) if review else None
         with _signals_as_interrupts(), redirect_stdout(sys.stderr), progress:
-            yield Hooks(say=progress.say, watch=progress.watch, review=reviewer, scripted=scripted)
+            try:
+                yield Hooks(say=progress.say, watch=progress.watch, review=reviewer, scripted=scripted)
+            except (Refusal, SandboxError) as error:
+                error.args = (progress.scrub(str(error)),)
+                raise
 
     def show(self, state: RunState, *, live: bool = False, whole: bool = False, **more: Any) -> None:
         if self.as_json:
@@ -65,6 +76,16 @@ def result_json(state: RunState) -> dict[str, Any]:
     return mask_within(result_of(state).model_dump(), masker(state))
 
 
+def scrubber_before_a_run(settings: Settings) -> Mask:
+    """A set-up's output can hold a secret before any ledger knows of it."""
+    keys = (model.key_env or "" for model in models_in(dict(settings)))
+    secrets = tuple(fingerprint(os.environ.get(name, "")) for name in (*settings.env, *keys))
+    started = RunStarted(
+        run="", task="", settings=settings, base="", sandbox="", environment="", secrets=secrets
+    )
+    return scrubber(RunState(started, datetime.now(UTC)))
+
+
 def _review(progress: Progress, demands: Sequence[Demand]) -> list[Demand]:
     kept: list[Demand] = []
     with progress.paused():
@@ -81,11 +102,12 @@ def _review(progress: Progress, demands: Sequence[Demand]) -> list[Demand]:
 def _signals_as_interrupts() -> Generator[None]:
     """SIGTERM and SIGHUP pause a run as Ctrl-C does. Under `nohup`, SIGHUP stays ignored."""
     heeded = [one for one in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(one) == signal.SIG_DFL]
+    heard: list[int] = []
 
-    def interrupt(*_: object) -> None:
-        for one in heeded:  # A closing terminal sends several, which must not cut the saving short.
-            signal.signal(one, lambda *_: None)
-        raise KeyboardInterrupt
+    def interrupt(number: int, _: object) -> None:
+        heard.append(number)
+        if len(heard) == 1:  # A closing terminal sends several, which must not cut the saving short.
+            raise KeyboardInterrupt
 
     for one in heeded:
         signal.signal(one, interrupt)

@@ -1,6 +1,7 @@
 """`countersign run`."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,4 +41,4 @@ def run(
         listed = read_jobs(jobs, settings, flags.keys(), repository)
         raise typer.Exit(run_list(listed, settings, screen, review=review))
     job = Job(task or "", settings)
-    drive(screen, lambda hooks: start(job, repository, hooks), review=review)
+    drive(screen, settings, partial(start, job, repo), review=review)

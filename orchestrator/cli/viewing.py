@@ -65,8 +65,9 @@ def watch(name: str | None, repo: Path, *, as_json: bool) -> None:
                     progress.watch(entry, state)
                 time.sleep(POLL_SECONDS * going)
     except (Damage, ValueError):
-        return show(run.id, repo, as_json=as_json)
-    screen.finish(state)
+        show(run.id, repo, as_json=as_json)
+    else:
+        screen.finish(state)
 
 
 def stop(name: str | None, repo: Path, *, as_json: bool) -> None:

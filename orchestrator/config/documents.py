@@ -1,6 +1,7 @@
 """Read a file as people really save it."""
 
 import codecs
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,12 @@ MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+CURES = {
+    "[\u201c\u201d]|= *\u2018": "use straight quotes",
+    "\u00a0": "replace its no-break space with a plain one",
+    "^```": "remove the Markdown fence",
+    r'"[^"]*\\': "put text that has a backslash in 'single quotes'",
+}
 
 
 def read_text(path: Path) -> str:
@@ -41,6 +48,7 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     except RecursionError as error:
         raise Refusal(f"{source} is nested too deeply; flatten it") from error
     except ValueError as error:
-        curly = any(mark in text for mark in "\u201c\u201d\u2018\u2019")
-        cure = "use straight quotes" if curly else "correct that line"
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else ""
+        cure = next((cure for marks, cure in CURES.items() if re.search(marks, line)), "correct that line")
         raise Refusal(f"{source} is not valid TOML: {error}; {cure}") from error

@@ -45,8 +45,9 @@ def changes_from(flags: Mapping[str, Any], before: Mapping[str, Any], name: Nami
     for role in ROLES:
         models: list[Model] = list(before.get(role, ()))
         if role in changes:
-            own = {model.name: model for model in models}
-            models = [(known | own).get(model.name, model) for model in changes[role]]
+            described = known | {model.name: model for model in models}
+            named: tuple[Model, ...] = changes[role]
+            models = [described.get(model.name, model) for model in named]
         if role in changes or any(details[model.name] for model in models):
             changes[role] = tuple(model.model_copy(update=details[model.name]) for model in models)
     check_details(models_in(changes))

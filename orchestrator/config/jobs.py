@@ -16,7 +16,7 @@ from .trust import HARMLESS
 from .values import VERSION, Fields, check_version, checked, known_keys
 
 MAX_JOBS = 1000
-OF_A_JOB = sorted((HARMLESS - {*ROLES}) | {"hidden_checks", "hidden_files"})
+OF_A_JOB = (HARMLESS - {*ROLES}) | {"task", "hidden_checks", "hidden_files"}
 LISTS = ("checks", "final_checks", "hidden_checks", "may_edit", "known_failing")
 LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]])')
 LOOKS_LIKE_TOML = re.compile(r"^\s*(\[\[\s*\w+\s*\]\]|(task|jobs?|version)\s*=)", re.MULTILINE)
@@ -100,7 +100,11 @@ def _parse_json(text: str, source: str) -> Any:
 
 def _job(entry: Any, source: str) -> tuple[str, Fields]:
     table = cast(Fields, entry) if isinstance(entry, dict) else {"task": entry}
-    fields = known_keys(table, ["task", *OF_A_JOB], source)
+    fields = known_keys(table, ["task", *Settings.model_fields], source)
+    if shared := sorted(fields.keys() - OF_A_JOB):
+        raise Refusal(
+            f"{source} sets `{shared[0]}`, which all jobs share; give it by flag or in the settings"
+        )
     task = fields.pop("task", None)
     if not isinstance(task, str) or not task.strip():
         raise Refusal(f'{source} has no task; give it one, like task = "Fix the rounding bug"')

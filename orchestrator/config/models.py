@@ -56,7 +56,7 @@ def check_details(models: Iterable[Model]) -> None:
     for model in models:
         prices = [price for price in (model.input_price, model.output_price) if price is not None]
         if not model.name.strip():
-            raise Refusal("a model's name is empty; give a LiteLLM name, like anthropic/claude-sonnet-4-5")
+            raise Refusal("a model's name is empty; give a LiteLLM name, like anthropic/claude-sonnet-5-5")
         if model.endpoint is not None and not host_of(model.endpoint):
             raise Refusal(f"the endpoint of {model.name} is no URL; write it like http://localhost:8000/v1")
         if model.key_env is not None and not VARIABLE.fullmatch(model.key_env):

@@ -9,14 +9,14 @@ from ...agents.models.records import Model
 from .values import VERSION
 
 MODELS_BY_KEY = {
-    "ANTHROPIC_API_KEY": ("anthropic/claude-sonnet-4-5",),
-    "OPENAI_API_KEY": ("openai/gpt-5",),
-    "GEMINI_API_KEY": ("gemini/gemini-2.5-pro",),
-    "DEEPSEEK_API_KEY": ("deepseek/deepseek-chat",),
+    "ANTHROPIC_API_KEY": ("anthropic/claude-sonnet-5-5",),
+    "OPENAI_API_KEY": ("openai/gpt-5.6",),
+    "GEMINI_API_KEY": ("gemini/gemini-pro-latest",),
+    "DEEPSEEK_API_KEY": ("deepseek/deepseek-v4-pro",),
     "MISTRAL_API_KEY": ("mistral/mistral-large-latest",),
-    "XAI_API_KEY": ("xai/grok-4",),
-    "OPENROUTER_API_KEY": ("openrouter/anthropic/claude-sonnet-4.5", "openrouter/openai/gpt-5"),
-    "GROQ_API_KEY": ("groq/openai/gpt-oss-120b", "groq/qwen/qwen3-32b"),
+    "XAI_API_KEY": ("xai/grok-4.7",),
+    "OPENROUTER_API_KEY": ("openrouter/openai/gpt-6.2-sol", "openrouter/deepseek/deepseek-v4-pro"),
+    "GROQ_API_KEY": ("groq/openai/gpt-oss-120b", "groq/qwen/qwen3.8-27b"),
 }
 
 
@@ -38,13 +38,13 @@ def models_for(environment: Mapping[str, str]) -> tuple[str | None, str | None]:
 
 
 def settings_text(found: Found) -> str:
-    other_maker = "anthropic/claude-sonnet-4-5" if "openai" in (found.model or "") else "openai/gpt-5"
+    other_maker = "anthropic/claude-sonnet-5-5" if "openai" in (found.model or "") else "openai/gpt-5.6"
     return f"""\
 # Countersign's settings for this repository. A flag outranks its key here.
 version = {VERSION}
 
 # LiteLLM names. Keys come from each provider's usual variable, never from this file.
-{_line("models", [found.model] if found.model else None, ["anthropic/claude-sonnet-4-5"])}
+{_line("models", [found.model] if found.model else None, ["anthropic/claude-sonnet-5-5"])}
 # The auditor must come from another maker than the agents' model.
 {_line("auditors", [found.auditor] if found.auditor else None, [other_maker])}
 

@@ -16,6 +16,7 @@ Naming = Callable[[str], str]
 
 VERSION = 1
 DURATIONS = ("command_timeout", "exam_timeout", "max_time")
+CHOICES = ("kind", "sandbox", "on_unverified")
 SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 SPAN = re.compile(r"(\d+(?:\.\d+)?) ?([smhd]) ?")
 MAX_SECONDS = 365 * SECONDS_IN["d"]
@@ -37,7 +38,7 @@ def known_keys(table: Mapping[str, Any], known: Collection[str], source: str) ->
 
 
 def check_version(version: object, source: str) -> None:
-    if str(version) != str(VERSION):
+    if version not in (VERSION, str(VERSION)):
         raise Refusal(
             f"{source} has version {version!r}; write `version = {VERSION}`, or upgrade Countersign"
         )
@@ -48,9 +49,10 @@ def checked(fields: Mapping[str, Any], name: Naming) -> Fields:
     for field, value in fields.items():
         if isinstance(value, bool) and Settings.model_fields[field].annotation is not bool:
             raise Refusal(f"{name(field)} is {str(value).lower()}, but is no switch; give it a value")
-    timed = {field: _seconds(fields[field], name(field)) for field in DURATIONS if field in fields}
+    timed = {field: seconds_in(fields[field], name(field)) for field in DURATIONS if field in fields}
+    chosen = {field: str(fields[field]).strip().lower() for field in CHOICES if field in fields}
     try:
-        settings = Settings.model_validate({"models": "any", "auditors": "any", **fields, **timed})
+        settings = Settings.model_validate({"models": "any", "auditors": "any", **fields, **timed, **chosen})
     except ValidationError as error:
         raise Refusal(problem_in(error, name)) from error
     return {field: getattr(settings, field) for field in fields}
@@ -70,7 +72,7 @@ def problem_in(error: ValidationError, name: Naming) -> str:
     return f"{where} cannot be {first['input']!r}; {cure}"
 
 
-def _seconds(value: object, where: str) -> float:
+def seconds_in(value: object, where: str) -> float:
     text = str(value).strip().lower()
     if re.fullmatch(r"\d+(\.\d+)?", text):
         seconds = float(text)

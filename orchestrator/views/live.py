@@ -44,11 +44,12 @@ class Frame:
 class Progress:
     """Its `say` and `watch` are a run's hooks."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, scrub: Mask = str) -> None:
         self.state: RunState | None = None
         self._console = console
-        self._scrub: Mask = str
+        self._scrub = scrub
         self._frame = Frame()
+        self._held: list[Text] = []
         self._live = None
         if console.is_interactive:
             self._live = Live(console=console, get_renderable=lambda: self._frame, transient=True)
@@ -88,7 +89,13 @@ class Progress:
         elif line := line or detail(event, self._scrub):
             line = Text(f"{entry.at.astimezone():%H:%M:%S} ") + Text(f"\n{'':9}").join(line.split())
         if line:
-            self._print(line)
+            self._held.append(line)
+        while state.root and self._held:  # Until there is an agent, the run may yet be refused in one line.
+            self._print(self._held.pop(0))
+
+    def mention(self, text: str) -> None:
+        """Say this if the run gets under way."""
+        self._held.append(Text(one_line(self._scrub(text), 400)))
 
     def catch_up(self, state: RunState) -> None:
         """Start from a state whose events were not watched."""
