@@ -133,7 +133,7 @@ class PrivateGit:
             pack = self._supervisor.ask("pack", tree, self.tree, limit=2 * LARGEST_CHANGE)
             self._repository.receive(pack, tree)
             self.tree = tree
-            self._supervisor.ask("anchor", tree)
+            self._supervisor.tell("anchor", tree)
         return notes
 
     def _sizes(self, paths: list[str]) -> dict[str, int]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from ..git.process import encode, one_line
 from ..protocol import SandboxError
@@ -124,4 +124,4 @@ def _request(nonce: str, verb: str, arguments: tuple[str, ...]) -> bytes:
 
 @cache
 def _script() -> bytes:
-    return files(__package__).joinpath("supervisor.sh").read_bytes() + b"\0"
+    return Path(__file__).with_name("supervisor.sh").read_bytes() + b"\0"

@@ -109,7 +109,7 @@ do_collect() { # SEPARATOR
     for file in "$folder"/reports/{*,.*}; do
         [[ -f $file && ! -L $file ]] || continue
         printf %s "$1${file##*/}$1"
-        cat -- "$file"
+        [[ -s $file ]] && cat -- "$file"
     done
     return 0
 }

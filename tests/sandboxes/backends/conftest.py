@@ -1,0 +1,90 @@
+import functools
+import subprocess
+import uuid
+
+import pytest
+
+from countersign.sandboxes.backends import Environment, drop_setup_cache, local, prepare
+from countersign.sandboxes.backends.bubblewrap import find_bubblewrap
+from countersign.sandboxes.git import Repository
+from support.images import docker_available, test_image
+from support.repos import make_repo
+
+FILES = {".gitignore": "*.log\n", "a.txt": "one\n", "src/b.txt": "two\n"}
+
+
+@functools.cache
+def bubblewrap_works():
+    return find_bubblewrap((), ()) is not None
+
+
+class Bench:
+    """A repository, and backends of one kind for it."""
+
+    def __init__(self, kind, folder):
+        if kind == "docker" and not docker_available():
+            pytest.skip("needs Docker")
+        if kind == "bubblewrap" and not bubblewrap_works():
+            pytest.skip("needs bubblewrap")
+        self.kind, self.run_id, self.said, self.backends = kind, uuid.uuid4().hex, [], []
+        self.repository = Repository.open(make_repo(folder / "my répo", FILES))
+        self.base = self.repository.head()
+
+    def commit(self, files, parent=None):
+        parent = parent or self.base
+        contents = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+        return self.repository.commit(self.repository.edit(parent, contents), [parent], "Edit")
+
+    def prepare(self, base=None, **settings):
+        where = {"kind": "docker", "image": test_image()} if self.kind == "docker" else {"kind": "local"}
+        with pytest.MonkeyPatch.context() as patch:
+            if self.kind == "plain":
+                patch.setattr(local, "find_bubblewrap", lambda *_: None)
+            environment = Environment(**where | settings)
+            backend = prepare(environment, self.repository, base or self.base, self.run_id, self.said.append)
+        self.backends.append(backend)
+        return backend
+
+    def open(self, base=None, **settings):
+        return self.prepare(base, **settings).open(base or self.base)
+
+    def changed(self, execution):
+        changes = self.repository.changes(execution.tree_before, execution.tree_after)
+        return {change.path: change.kind for change in changes}
+
+    def containers(self):
+        command = ["docker", "ps", "-aq", "-f", f"label=countersign.run={self.run_id}"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+    def close(self):
+        for backend in self.backends:
+            backend.close()
+        drop_setup_cache(self.repository)
+
+
+@pytest.fixture(scope="module", params=["docker", "bubblewrap", "plain"])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def bench(kind, tmp_path):
+    bench = Bench(kind, tmp_path)
+    yield bench
+    bench.close()
+
+
+@pytest.fixture(scope="module")
+def shared(kind, tmp_path_factory):
+    """One sandbox for all the tests of a module that leave it usable, since a container takes a second."""
+    bench = Bench(kind, tmp_path_factory.mktemp("shared"))
+    bench.sandbox = bench.open()
+    yield bench
+    bench.close()
+
+
+@pytest.fixture
+def run(shared):
+    shared.sandbox.checkout(shared.base)
+    shared.sandbox.run("git clean -dxq --force", 60)
+    return lambda command, timeout=60: shared.sandbox.run(command, timeout)

@@ -1,0 +1,149 @@
+"""Conformance: sandboxes that die, are closed, or outlive their run."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from countersign.sandboxes.backends import sweep
+from countersign.sandboxes.backends.host import store_id
+from countersign.sandboxes.git import Repository
+from countersign.sandboxes.protocol import SandboxError
+from support.images import MARKER, test_image
+from support.repos import make_repo
+
+in_docker = pytest.mark.parametrize("kind", ["docker"], indirect=True)
+
+ORCHESTRATOR = """
+import sys
+from countersign.sandboxes.backends import Environment, local, prepare
+from countersign.sandboxes.git import Repository
+kind, image, root, run, command = sys.argv[1:]
+if kind == "plain":
+    local.find_bubblewrap = lambda *_: None
+repository = Repository.open(root)
+environment = Environment(kind="docker" if kind == "docker" else "local", image=image)
+prepare(environment, repository, repository.head(), run, print).open(repository.head()).run(command, 600)
+"""
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+def sleeper(bench):
+    """A command whose escaped process the host can recognise."""
+    return f"setsid bash -c 'exec -a {bench.run_id} sleep 600' & sleep 600"
+
+
+def is_sleeping(bench):
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (process / "cmdline").read_bytes().startswith(bench.run_id.encode()):
+                return True
+    return False
+
+
+def leftovers(bench):
+    if bench.kind == "docker":
+        return bench.containers()
+    return list(Path(tempfile.gettempdir()).glob(f"countersign-{store_id(bench.repository)}-*"))
+
+
+def test_closing_from_another_thread_interrupts_and_leaves_nothing(bench):
+    backend = bench.prepare()
+    sandbox = backend.open(bench.base)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(sandbox.run, sleeper(bench), 600)
+        assert eventually(lambda: is_sleeping(bench))
+        sandbox.close()
+        assert running.result().ending == "interrupted"
+    sandbox.close()
+    backend.close()
+    assert leftovers(bench) == []
+    assert eventually(lambda: not is_sleeping(bench))
+    for late in (lambda: sandbox.run("true", 60), lambda: backend.open(bench.base)):
+        with pytest.raises(SandboxError, match="closed"):
+            late()
+
+
+def test_sandboxes_open_side_by_side(bench):
+    backend = bench.prepare()
+    with ThreadPoolExecutor() as pool:
+        executions = pool.map(lambda name: backend.open(bench.base).run(f"touch {name}", 60), "xyz")
+    assert [bench.changed(execution) for execution in executions] == [{name: "added"} for name in "xyz"]
+    backend.close()
+    assert leftovers(bench) == []
+
+
+def test_a_sandbox_ends_when_its_orchestrator_is_killed(bench):
+    image = test_image() if bench.kind == "docker" else ""
+    arguments = [bench.kind, image, bench.repository.root, bench.run_id, sleeper(bench)]
+    with subprocess.Popen([sys.executable, "-c", ORCHESTRATOR, *arguments]) as orchestrator:
+        started = eventually(lambda: is_sleeping(bench))
+        orchestrator.kill()
+    assert started
+    assert eventually(lambda: not is_sleeping(bench))
+    assert eventually(lambda: sweep(lambda _: False, bench.repository) or not leftovers(bench))
+
+
+def test_a_sweep_takes_only_this_repositorys_dead_runs(bench, tmp_path):
+    bench.prepare()
+    before = leftovers(bench)
+    sweep(lambda run: run == bench.run_id, bench.repository)
+    sweep(lambda _: False, Repository.open(make_repo(tmp_path / "other", {})))
+    assert leftovers(bench) == before != []
+    sweep(lambda _: False, bench.repository)
+    assert leftovers(bench) == []
+    assert bench.backends[0].open(bench.base).run("cat a.txt", 60).output == "one\n"
+
+
+@in_docker
+@pytest.mark.parametrize(
+    "wreck",
+    [
+        "kill -9 -1",
+        "kill -9 0",
+        "trap 'kill 0' EXIT",
+        "pkill cat; seq 100000",
+        "pkill bash",
+        "rm -rf /sandbox/state",
+        "rm -rf /sandbox/state/git",
+        "rm /usr/bin/git",
+    ],
+)
+def test_work_goes_on_after_a_command_wrecks_its_sandbox(run, shared, wreck):
+    saved = run("echo work >a.txt").tree_after
+    execution = run(f"test -f {MARKER} && {{ {wreck}; }}")
+    assert execution.ending in ("exited", "sandbox_lost")
+    assert execution.tree_after == saved
+    after = run("cat a.txt; git status --short; touch new")
+    assert after.output.startswith("work\n M a.txt\n")
+    assert shared.changed(after) == {"new": "added"}
+
+
+@in_docker
+def test_a_killed_container_is_rebuilt(bench):
+    def kill_all():
+        subprocess.run(["docker", "kill", *bench.containers()], capture_output=True)
+
+    sandbox = bench.open()
+    sandbox.share("refs/countersign/a2", bench.commit({"theirs": "theirs\n"}))
+    sandbox.run("echo work >a.txt", 60)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(sandbox.run, f"echo begun; {sleeper(bench)}", 600)
+        assert eventually(lambda: is_sleeping(bench))
+        kill_all()
+    assert (running.result().ending, running.result().output[:6]) == ("sandbox_lost", "begun\n")
+    for _ in ("after a command was cut off", "after dying idle"):
+        execution = sandbox.run("cat a.txt; git show refs/countersign/a2:theirs", 60)
+        assert execution.output.startswith("work\ntheirs\n[countersign] The sandbox was rebuilt")
+        kill_all()

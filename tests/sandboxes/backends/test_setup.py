@@ -1,0 +1,73 @@
+"""Conformance: the set-up and its cache."""
+
+import pytest
+
+from countersign.sandboxes.backends import drop_setup_cache
+from countersign.sandboxes.record import Refusal
+
+SETUP = (
+    "! grep broken requirements.txt && mkdir deps && cp requirements.txt deps/have && echo $PWD >deps/path"
+    " && echo $RANDOM$RANDOM >~/stamp && echo edited >a.txt && python3 -m compileall -q ."
+)
+
+
+@pytest.fixture
+def base(bench):
+    return bench.commit({"requirements.txt": "one\n", "old.py": ""})
+
+
+def test_a_setup_serves_other_trees_and_leaves_none_of_its_own(bench, base):
+    backend = bench.prepare(base, setup=SETUP)
+    other = bench.commit({"old.py": None, "src/b.txt": "changed\n"}, base)
+    look = (
+        "cat deps/have a.txt src/b.txt; test $(<deps/path) = $PWD && ls; git status --short; touch deps/more"
+    )
+    execution = backend.open(other).run(look, 60)
+    assert execution.output.split() == ["one", "one", "changed", "a.txt", "deps", "requirements.txt", "src"]
+    assert execution.tree_after == bench.repository.tree_of(other)
+    execution = backend.open(bench.repository.empty_tree).run("ls", 60)
+    assert (execution.exit_code, execution.output) == (0, "deps\n")
+
+
+@pytest.mark.parametrize("kind", ["docker", "bubblewrap"], indirect=True)
+def test_the_cache_outlives_a_run_until_it_is_dropped(bench, base):
+    def stamp(commit):
+        output = bench.open(commit, setup=SETUP).run("cat ~/stamp; cat old.py 2>/dev/null", 60).output
+        bench.backends.pop().close()
+        return output
+
+    first = stamp(base)
+    assert stamp(bench.commit({"old.py": "x = 1"}, base)) == f"{first}x = 1"
+    assert bench.said == ["Running the set-up"]
+    drop_setup_cache(bench.repository)
+    assert stamp(base) != first
+
+
+def test_a_failing_setup_is_refused_with_the_end_of_its_output(bench):
+    with pytest.raises(
+        Refusal, match=r"^The set-up exited with 7: .*1000 no such package; correct --setup.$"
+    ):
+        bench.prepare(setup="seq 1000; echo no such package; exit 7")
+
+
+def test_a_broken_manifest_fails_commands_until_it_is_repaired(bench, base):
+    sandbox = bench.prepare(base, setup=SETUP).open(bench.commit({"requirements.txt": "broken\n"}, base))
+    execution = sandbox.run("echo two >requirements.txt", 60)
+    assert (execution.passed, execution.exit_code, execution.steps) == (False, 1, ())
+    assert "The set-up exited with 1 on these manifests" in execution.output
+    execution = sandbox.run("cat deps/have", 60)
+    assert execution.passed
+    assert execution.output.startswith("two\n")
+
+
+def test_a_live_sandbox_follows_its_manifest_and_keeps_the_agents_state(bench, base):
+    sandbox = bench.open(base, setup=SETUP)
+    sandbox.run("echo stashed >a.txt", 60)
+    sandbox.run("git stash; echo notes >my.log; sleep 600 & echo $! >pid.log", 60)
+    assert "background processes" in sandbox.run("echo two >requirements.txt", 60).output
+    assert sandbox.run("cat deps/have; kill $(<pid.log); sleep 0.2", 60).output.startswith("one\n")
+    execution = sandbox.run("git stash pop -q; cat deps/have my.log a.txt; git status --short", 60)
+    assert execution.output.startswith(
+        "two\nnotes\nstashed\n M a.txt\n M requirements.txt\n[countersign] The set-up ran"
+    )
+    assert bench.changed(execution) == {"a.txt": "modified"}
