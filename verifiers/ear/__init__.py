@@ -1,0 +1,23 @@
+"""The ear: pure code that finds the claims in a summary, and reads what each one says."""
+
+from .finder import find_claims
+from .numbers import Figure, figures
+from .paths import FilesSaid, files_said_to_exist, paths_named
+from .quotations import is_asserted, quotes, restates
+from .tools import family_of
+from .verification import Checked, read_verification
+
+__all__ = [
+    "Checked",
+    "Figure",
+    "FilesSaid",
+    "family_of",
+    "figures",
+    "files_said_to_exist",
+    "find_claims",
+    "is_asserted",
+    "paths_named",
+    "quotes",
+    "read_verification",
+    "restates",
+]

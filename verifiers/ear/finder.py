@@ -1,0 +1,156 @@
+"""Find the claims in a summary."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...agents.briefs import ClaimKind, Statement
+from .checks import CHECK, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed
+from .clauses import Clause, clauses
+from .kinds import CAUSAL, COMPLETION, FILE_MADE, STATE
+from .measurements import is_measurement
+from .passages import Passage, passages
+from .paths import files_said_to_be_gone, files_said_to_exist
+from .patterns import Cue, words
+from .plain import plain
+from .stance import affirms, introduces_no_results, is_hedged, is_of_the_past
+
+_CHECKS_FOLLOW = Cue(
+    words(
+        "verification, verified(?: with| by)?, validation, testing, tested(?: with)?, ran, (?:tests|checks) run"
+    )
+    + r"\W*$"
+)
+_CAUSE_FOLLOWS = Cue(r"(?:the )?(?:root )?cause\W*$")
+_EXCEPTION = Cue(words("except, apart from, other than, aside from, only"))
+_LOOKS_BACK = 3
+
+
+class _Find(NamedTuple):
+    kind: ClaimKind
+    start: int
+    end: int
+
+
+def find_claims(summary: str) -> tuple[Statement, ...]:
+    """Each claim once, in order, as a quotation of the clause, list item or table row that makes it."""
+    found = dict.fromkeys(
+        (find.kind, _quotation(summary, find))
+        for passage in passages(summary)
+        for find in _finds(summary, passage)
+    )
+    made = {text: paths for kind, text in found if kind == "state" and (paths := _files_made(text))}
+    gone = files_said_to_be_gone(re.sub(r"[\r\n]", ". ", summary)) if made else frozenset[str]()
+    return tuple(
+        Statement(kind=kind, text=text)
+        for kind, text in found
+        if kind != "state" or gone.isdisjoint(made.get(text, ()))
+    )
+
+
+def is_set_aside(summary: str, passage: Passage) -> bool:
+    """Whether it is an open box, or stands under "Next steps", "The child said:" or the like."""
+    opening = summary[passage.start : passage.start + 3]
+    if opening == "[ ]":
+        return True
+    if opening.lower() == "[x]" or plain(opening).startswith("TICK"):
+        return False
+    if passage.shape == "row":
+        return introduces_no_results(plain(passage.heading))
+    heading = "" if passage.shape == "prose" else passage.heading
+    return any(introduces_no_results(plain(above)) for above in (heading, passage.lead) if above)
+
+
+def _finds(summary: str, passage: Passage) -> Iterator[_Find]:
+    written = summary[passage.start : passage.end]
+    said = plain(re.sub(r"^\[[xX]\]", "✅", written))
+    if not said or is_set_aside(summary, passage):
+        return
+    whole = Clause(passage.start, passage.end, said, "stop")
+    context = plain(passage.lead or passage.heading)
+    is_output = RUNNER_LINE.opens(said) and (passage.shape == "pasted" or said.startswith("test result"))
+    if is_output or (passage.shape == "item" and _is_listed_check(said, context)):
+        yield _Find("verification", whole.start, whole.end)
+    elif passage.shape != "pasted":
+        parts = [whole] if passage.shape == "row" else clauses(summary, passage.start, passage.end)
+        if parts and said.startswith("TICK") and not parts[0].said.startswith("TICK"):
+            parts[0] = parts[0]._replace(start=whole.start, said=f"TICK {parts[0].said}")
+        checks = list(_verifications(parts))
+        yield from sorted([*checks, *_other_finds(summary, parts, context)], key=lambda find: find.start)
+
+
+def _is_listed_check(said: str, context: str) -> bool:
+    """A bare command under "Tests run:"."""
+    return said.rstrip(".") in ("COMMAND", "SCRIPT") and _CHECKS_FOLLOW.within(context)
+
+
+def _verifications(parts: list[Clause]) -> Iterator[_Find]:
+    """Clauses that tell of one run stay together: what was run, how it went, and what was left red."""
+    held: _Find | None = None
+    held_to, awaits_result = -1, False
+    for at, clause in enumerate(parts):
+        if clause.governed:
+            continue
+        adjoins = held is not None and held_to == at - 1
+        start = _start_of_verification(parts, at)
+        same_sentence = adjoins and clause.joint != "stop"
+        if held and (
+            (same_sentence and (start is not None or _is_exception(clause)))
+            or (adjoins and start is not None and (awaits_result or start < held.end))
+        ):
+            held = held._replace(end=clause.end)
+        elif start is not None:
+            yield from [held] if held else []
+            held = _Find("verification", start, clause.end)
+        else:
+            continue
+        held_to, awaits_result = at, not (says_passed(clause.said) or RESULT_ALONE.opens(clause.said))
+    yield from [held] if held else []
+
+
+def _start_of_verification(parts: list[Clause], at: int) -> int | None:
+    clause = parts[at]
+    if (
+        RESULT_ALONE.opens(clause.said)
+        and affirms(RESULT_ALONE, clause.said)
+        and not is_of_the_past(clause.said)
+    ):
+        for earlier in reversed(parts[max(0, at - _LOOKS_BACK) : at]):
+            if CHECK.within(earlier.said):
+                doubtful = earlier.governed or is_hedged(earlier.said)
+                if not doubtful and (says_passed(f"tests {clause.said}") or is_verification(earlier.said)):
+                    return earlier.start
+                break
+            if earlier.joint == "stop":
+                break
+    return clause.start if is_verification(clause.said) else None
+
+
+def _is_exception(clause: Clause) -> bool:
+    return RED.within(clause.said) or _EXCEPTION.opens(clause.said)
+
+
+def _other_finds(summary: str, parts: list[Clause], context: str) -> Iterator[_Find]:
+    for at, clause in enumerate(parts):
+        if clause.governed:
+            continue
+        said, of_a_check = clause.said, is_verification(clause.said)
+        measured = is_measurement(said, context, of_a_check=of_a_check)
+        if measured:
+            yield _Find("measurement", clause.start, clause.end)
+        if affirms(CAUSAL, said) or (at == 0 and _CAUSE_FOLLOWS.opens(context) and not is_hedged(said)):
+            yield _Find("causal", clause.start, clause.end)
+        elif affirms(STATE, said) or _files_made(summary[clause.start : clause.end], said):
+            yield _Find("state", clause.start, clause.end)
+        elif not (of_a_check or measured or is_of_the_past(said)) and affirms(COMPLETION, said):
+            yield _Find("completion", clause.start, clause.end)
+
+
+def _files_made(text: str, said: str | None = None) -> tuple[str, ...]:
+    return files_said_to_exist(text).paths if affirms(FILE_MADE, said or plain(text)) else ()
+
+
+def _quotation(summary: str, find: _Find) -> str:
+    """With its full stop, and without a bracket that it does not open."""
+    text = summary[find.start : find.end + (summary[find.end : find.end + 1] in (".", "!"))].strip()
+    return text.rstrip(".").removesuffix(")") if text.count(")") > text.count("(") else text

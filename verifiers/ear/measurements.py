@@ -1,0 +1,94 @@
+"""Tell a figure that was measured from one that describes the code, the task or an example."""
+
+import re
+
+from .numbers import Figure, figures
+from .patterns import Cue, gap, words
+from .stance import stands
+
+_NEAR = 100
+
+_SETTING = Cue(
+    words(r"""
+        time-?outs?, times out, limits?, limited, intervals?, delays?, ttl, defaults?, every, sleeps?, waits?,
+        retr(?:y|ies), back-?off, expir\w+, caps?, capped, thresholds?, budgets?, deadlines?, quotas?, window,
+        debounce\w*, sets?(?= \S+ to| to), configur\w+, settings?, allow\w*, buffers?, chunks?, batch size,
+        tolerance, targets?, required, requirements?, at (?:most|least), up to, tax, vat, discounts?, fees?,
+        width, height, opacity, rounds? (?:up |down )?to, constant, rate-limit\w*, polls?, rejects?"""),
+)  # fmt: skip
+_BOUND = Cue(
+    words("under, below, within, over, above, than, least, exceeds?, exceeding") + " (?:the )?$",
+    "[<>≤≥]=? ?$",
+)
+_CHANGE = words(r"""
+    faster, slower, quicker, smaller, larger, fewer, less, speed-?ups?, sped, slowdown, improve\w*, reduc\w+,
+    drop(?:s|ped), fell, rose, cuts?, saves, saving, shr[aiu]nks?, grew, down (?:from|to), up from, went from""")
+_MEASURING = words(
+    r"measur\w+, benchmark\w*, timed, profil\w+, observed, averag\w+, median, mean, p\d\d, peak\w*"
+)
+_SIGNS = {
+    "seconds": Cue(
+        _CHANGE, _MEASURING,
+        words("takes?, took, taking, latency, run-?time, time, timing, elapsed, duration, start-?up, costs?"),
+        words("in") + r" (?:about |around |roughly |just |only |under |~)?\d",
+        words("per, a") + " " + words("call, run, request, query, iteration, item, row, loop"),
+    ),
+    "bytes": Cue(_CHANGE, _MEASURING, words("memory, rss, heap, footprint, allocat\\w+, weighs, size is")),
+    "percent": Cue(
+        _CHANGE, _MEASURING,
+        words("coverage, covered, covers, accuracy, precision, recall, rate, cpu, overhead, score, similarity"),
+    ),
+    "times": Cue(words("faster, slower, quicker, smaller, less, fewer, speed-?ups?, sped, slowdown, as fast, improve\\w*, throughput")),
+    "rate": Cue(_CHANGE, _MEASURING, words("throughput, handles, process\\w+, reach\\w+, sustain\\w+, achiev\\w+, serves, runs at")),
+}  # fmt: skip
+_METRIC = words("""
+    accuracy, f1, auc, auroc, bleu, loss, perplexity, rmse, mse, similarity, correlation, throughput,
+    (?:max(?:imum)?|mean|relative|absolute) (?:error|difference|deviation)""")
+_A_RUN = words("""
+    sweep, benchmark, scan, run, script, profiler?, fuzzer, simulation, experiment, crawl, replay, load test,
+    SCRIPT""")
+_OBSERVED = words("""
+    f(?:ound|inds), count(?:s|ed), show(?:s|ed), report(?:s|ed), rais(?:es|ed), process(?:es|ed), hits?,
+    produc(?:es|ed), return(?:s|ed), flag(?:s|ged), g[ai]ves?, yield(?:s|ed), record(?:s|ed), detect(?:s|ed)""")
+_ROUGHLY = r"(?:about |around |roughly |only |exactly |~)?$"
+_COUNT_FOLLOWS = Cue(
+    rf"{_METRIC}:?(?: (?:score|of|is|was|now|to|from|at|reached|rose|fell|=|\|)){{0,3}} {_ROUGHLY}",
+    rf"{_A_RUN}{gap(1)}{_OBSERVED} {_ROUGHLY}",
+    rf"{words('measured, counted, observed')} {_ROUGHLY}",
+    rf"{words('queries, allocations, query count, round trips')} (?:dropped|fell|went|(?:is|are) down) from $",
+)
+_NOT_OBSERVED = Cue(
+    r" (?:\w+ )?" + words("tests?, passed, passing, failed, arguments?, columns?, on, if, when")
+)
+_IN_WORDS = Cue(
+    words("twice, (?:two|three|four|five|ten) times") + " " + words("as fast, faster, as slow, slower")
+)
+_RESULTS_TABLE = Cue(words("before, after, old, new, result"))
+
+
+def is_measurement(said: str, context: str = "", *, of_a_check: bool = False) -> bool:
+    """`context` is the plain heading or table head above. How long a check took is no claim of its own."""
+    if words_only := _IN_WORDS.pattern.search(said):
+        return stands(said, *words_only.span())
+    if not re.search(r"\d", said):
+        return False
+    return any(
+        _was_measured(figure, said, context) and stands(said, figure.start, figure.end)
+        for figure in figures(said)
+        if not (of_a_check and figure.unit in ("seconds", "none"))
+    )
+
+
+def _was_measured(figure: Figure, said: str, context: str) -> bool:
+    before, after = said[max(0, figure.start - _NEAR) : figure.start], said[figure.end : figure.end + _NEAR]
+    if figure.unit == "none":
+        return _COUNT_FOLLOWS.within(before) and not _NOT_OBSERVED.opens(after)
+    next_words = " ".join(after.split()[:2])
+    if _SETTING.within(f"{before} {next_words}") or (
+        _BOUND.within(before) and not before.endswith("in under ")
+    ):
+        return False
+    if _SIGNS[figure.unit].within(said[max(0, figure.start - _NEAR) : figure.end + _NEAR // 3]):
+        return True
+    compared = said.startswith("|") and _RESULTS_TABLE.within(context)
+    return (compared or _SIGNS[figure.unit].within(context)) and not _SETTING.within(context)

@@ -1,0 +1,104 @@
+"""Which tests a verification speaks of, and how many."""
+
+import re
+from typing import Literal
+
+from .checks import CHECK
+from .grammar import ADVERBS, COUNT, FINITE_VERB, NUMBER_WORDS
+from .patterns import Cue, vocabulary, words
+from .plain import SPAN, WORD, bare, inside, is_path, is_test_name
+from .tools import command_in, operands, unwrapped
+
+Scope = Literal["all", "named", "new", "existing", "unspecified"]
+
+_TESTS = words("tests?, suites?, specs, test-?suites?, test cases?, cases")
+_WHOLE = Cue(
+    words("full, whole, entire, complete") + rf" (?:(?:project|repo|pytest|COMMAND)(?:'s)? )?{_TESTS}"
+)
+_EVERY = Cue(
+    words("all, every") + rf" (?:\S+ ){{0,4}}?(?:{_TESTS}|{CHECK})", rf"{_TESTS} (?:now |still )?all\b"
+)
+_NEW = Cue(words("new, newly, added, wrote, created, my"))
+_EXISTING = Cue(words("existing, pre-?existing, original, old, previous, current"))
+_VAGUE = Cue(
+    words("""
+        relevant, related, affected, targeted, applicable, other, remaining, these, those, some, most, several,
+        specific, selected, focused, corresponding, associated, regression, failing, provided, visible, few"""),
+    rf"{_TESTS} (?:that|which|i)\b",
+)  # fmt: skip
+_NO_QUALIFIER = vocabulary("""all the a an every each both of and or my our its their this that full whole entire
+    complete test tests suite no zero now also i we with in on for to by then still automated local project
+    project's repo repo's previously passing running run re-ran reran including plus final same out as from
+    passes pass after existing none""")
+_QUALIFIED = Cue(rf"(?P<qualifiers>(?:[\w'/-]+,? ){{1,5}}?){_TESTS}")
+_PLACE = Cue(
+    rf"{_TESTS} (?:(?:pass|passed|passes) )?(?:for|in|of|under|covering) (?:the )?"
+    r"(?!(?:the|total|full|about|under|this|my|a|an|all|one|place|parallel|repo|repository|project|suite|sandbox)\b)"
+    r"(?P<place>[a-z][\w.-]*)"
+)
+_NOT_A_NAME = Cue(
+    FINITE_VERB, COUNT, r"\d", r"[A-Z]", CHECK.source, _NEW.source, _EXISTING.source, _VAGUE.source
+)
+_VERB = Cue(FINITE_VERB)
+_COUNTED = (
+    Cue(rf"(?<![\w./])(?P<count>\d{{1,9}}) ?/ ?(?P<total>\d{{1,9}})(?![\w/])"),
+    Cue(rf"(?P<count>{COUNT}) (?:out )?of (?:the )?(?P<total>{COUNT})"),
+    Cue(rf"(?P<count>{COUNT}) {ADVERBS}(?:pass(?:ed|ing|es)?|green)\b"),
+    Cue(r"\bpass(?:ed)?:? (?P<count>\d{1,9})(?= ?$|[,;)])"),
+    Cue(rf"(?P<count>{COUNT}) (?:(?!of |in |[a-z]+s )[\w-]+ ){{0,3}}?{words('tests?, specs, cases, examples')}(?! (?:files?|suites?|modules?|fail|skip|(?:was|were) skip))"),
+    Cue(rf"\ball (?P<count>{COUNT})(?= ?$|[,;).]| of them| (?:are|were) )"),
+)  # fmt: skip
+_BOTH = Cue(rf"\bboth (?:\w+ )?{words('tests')}")
+
+
+def scope_of(said: str, names: tuple[str, ...]) -> Scope:
+    new, existing = _NEW.within(said), _EXISTING.within(said)
+    if _WHOLE.within(said):
+        return "all"
+    if any(is_path(name) or is_test_name(name) for name in names):
+        return "named"
+    if new != existing:
+        return "new" if new else "named" if names else "existing"
+    if names:
+        return "named"
+    return "all" if _EVERY.within(said) and not _VAGUE.within(said) else "unspecified"
+
+
+def exact_names(written: str) -> list[str]:
+    """Files, folders and test ids, as they were written, whether in the prose or in a quoted command."""
+
+    def without_program(span: re.Match[str]) -> str:
+        command = command_in(inside(span[0]))
+        if len(command) < 2:
+            return span[0]
+        program, *arguments = unwrapped(command) or [""]
+        return " ".join([program] * is_test_name(program) * ("runtests" not in program) + operands(arguments))
+
+    named = (bare(word) for word in WORD.pattern.findall(SPAN.pattern.sub(without_program, written)))
+    return [name for name in named if (is_test_name(name) or is_path(name)) and re.search(r"\w", name)]
+
+
+def qualifiers(said: str, written: str) -> list[str]:
+    """The words that narrow "tests": "money" in "the money tests" and in "the tests for money"."""
+    found: list[str] = []
+    if qualified := _QUALIFIED.pattern.search(said):
+        found = _VERB.after_last(qualified["qualifiers"]).replace(",", "").split()
+    if placed := _PLACE.pattern.search(said):
+        found.append(placed["place"].rstrip("."))
+    names = [word for word in found if word not in _NO_QUALIFIER and not _NOT_A_NAME.opens(word)]
+    if "CODE" in found or re.search(r"(?:tests?|suite) (?:for|in|of) (?:the )?CODE", said):
+        names += re.findall(r"(?<=`)[\w.]+(?=(?:\(\))?`)|\b[a-z]\w{0,60}_\w{1,60}", written)[:1]
+    return names
+
+
+def count_of(said: str) -> tuple[int | None, bool]:
+    """How many tests are said to pass, and whether that is said to be fewer than there are."""
+    for cue in _COUNTED:
+        if found := cue.pattern.search(said):
+            count, total = _number(found["count"]), found.groupdict().get("total")
+            return count or None, total is not None and count < _number(total)
+    return (2 if _BOTH.within(said) else None), False
+
+
+def _number(written: str) -> int:
+    return NUMBER_WORDS.index(written) if written in NUMBER_WORDS else int(written.replace(",", ""))
