@@ -1,1 +1,41 @@
-"""Run a tree of coding agents, with every report checked against receipts."""
+"""Run a tree of coding agents, with every report checked against receipts.
+
+These names are the whole public API. They load on first use, which keeps `countersign --help` quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .agents.models.records import Model
+    from .orchestrator.api import answer, resume, run
+    from .orchestrator.result import AgentResult, ClaimResult, Result, Stall
+    from .orchestrator.settings import Settings
+    from .sandboxes.record import Refusal
+
+__all__ = [
+    "AgentResult",
+    "ClaimResult",
+    "Model",
+    "Refusal",
+    "Result",
+    "Settings",
+    "Stall",
+    "answer",
+    "resume",
+    "run",
+]
+
+_HOMES = {
+    "Model": "agents.models.records",
+    "Refusal": "sandboxes.record",
+    "Settings": "orchestrator.settings",
+    **dict.fromkeys(("answer", "resume", "run"), "orchestrator.api"),
+    **dict.fromkeys(("AgentResult", "ClaimResult", "Result", "Stall"), "orchestrator.result"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

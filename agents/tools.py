@@ -132,7 +132,7 @@ def read_call(call: ToolCall) -> Bash | Delegate | Reporting:
 
 
 def read_json(text: str) -> Any:
-    """Raw line breaks in strings are allowed, a null is as good as absent, and a lone surrogate is replaced."""
+    """Allows raw line breaks in strings, takes a null as absent, and replaces a lone surrogate."""
     try:
         mended = json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace")
         return _without_nulls(json.loads(mended))

@@ -130,14 +130,11 @@ def _agent_result(agent: Agent, state: RunState) -> AgentResult:
 
 def _claim_result(claim: Claim, state: RunState) -> ClaimResult:
     retraction = state.retracted.get(claim.id)
-    status = claim.status
-    if retraction and not retraction.after_merge:
-        status = "contradicted" if retraction.claim == claim.id else "unbacked"
     return ClaimResult(
         id=claim.id,
         kind=claim.kind,
         text=claim.text,
-        status=status,
+        status=state.standing(claim).status,
         reason=claim.reason,
         receipts=claim.receipts,
         rests_on=claim.rests_on,

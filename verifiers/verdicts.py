@@ -45,6 +45,7 @@ class Claim(Finding):
     tree: str
     """A claim is about this one tree."""
     paths: tuple[str, ...] = ()
+    counterexample: str | None = None
     rests_on: tuple[str, ...] = ()
     confidence: float | None = None
 

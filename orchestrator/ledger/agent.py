@@ -45,6 +45,8 @@ class Agent:
     messages: list[Message]
     demands: tuple[Demand, ...] | None
     """None until an audit has set them. They do not grow after that."""
+    withdrawn: set[str] = field(default_factory=set[str])
+    """The ids of demands that it disputed with success."""
     usage: Usage = field(default_factory=Usage)
     """Its audits included, its children not."""
     models_used: set[str] = field(default_factory=set[str])

@@ -169,7 +169,7 @@ class Answered(Record):
     text: str
     message: str
     follow_up: Brief | None = None
-    """A new job for an agent whose last one was accepted. That work is its base."""
+    """A new job for an agent whose last one is done. The work that was accepted is its base."""
 
 
 class RunEnded(Record):

@@ -57,9 +57,8 @@ class LedgerFile:
         at = datetime.now(UTC)
         try:
             blobs: list[tuple[Place, str]] = []
-            stored = self._set_aside(event.model_dump(exclude_defaults=True), [], blobs)
-            body = {"format": FORMAT, "number": self.count + 1, "at": at, "blobs": blobs}
-            body["event"] = stored | {"type": event.type}
+            stored = self._set_aside(event.model_dump(), [], blobs)
+            body = {"format": FORMAT, "number": self.count + 1, "at": at, "event": stored, "blobs": blobs}
             text = json.dumps(body, separators=(",", ":"), default=datetime.isoformat).encode()[1:]
             digest = self._chain(text)
             line = HASH_PREFIX + digest.encode() + b'",' + text + b"\n"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import assert_never
 
+from ...agents.briefs import Check
 from ...agents.models.records import Usage
 from ...agents.prompts import show_receipt
 from ...sandboxes.receipts import Receipt
@@ -34,6 +35,8 @@ class RunState:
         self.fresh_runs: dict[FreshKey, dict[int, Receipt]] = {}
         self.claims: dict[str, Claim] = {}
         """Of every report, the earlier attempts too."""
+        self.gone_up: dict[str, list[Claim]] = {}
+        """The supported claims of final reports, by their tree."""
         self.retracted: dict[str, events.Retracted] = {}
         """By the id of the contradicted claim, and of each that rests on it."""
         self.notes: list[str] = []
@@ -69,6 +72,15 @@ class RunState:
         """Whether its parent has read its report."""
         return agent.parent is not None and agent.id not in self.agents[agent.parent].awaited
 
+    def standing(self, claim: Claim) -> Claim:
+        """The claim with the status that it has now. A merge does not make it false of its own tree."""
+        retraction = self.retracted.get(claim.id)
+        if not retraction or retraction.after_merge or claim.lowers_tag:
+            return claim
+        return claim.model_copy(
+            update={"status": "contradicted" if retraction.claim == claim.id else "unbacked"}
+        )
+
     def fresh_key(self, tree: str, command: str, hidden: bool = False) -> FreshKey:
         return (self.environment, tree, command, hidden)
 
@@ -87,7 +99,8 @@ class RunState:
             case events.Noted(agent=None):
                 self.notes.append(event.text)
             case events.Noted():
-                self.agents[event.agent or ""].news = event.text
+                if agent := self.agents.get(event.agent or ""):
+                    agent.news = event.text
             case events.AgentStarted():
                 self._start(event, at)
             case events.Replied():
@@ -128,7 +141,9 @@ class RunState:
             if self.is_delivered(agent):
                 continue
             eased = {"may_edit": agent.brief.may_edit + freed, "known_failing": event.settings.known_failing}
-            agent.brief = agent.brief.model_copy(update=eased)
+            checks = tuple(Check(command=command) for command in event.settings.checks)
+            job = {} if agent.parent else {"checks": checks, "kind": event.settings.kind}
+            agent.brief = agent.brief.model_copy(update={**eased, **job})
             if agent.id in event.rejudge:
                 agent.ending = None
                 _await_verdict(agent, agent.attempts[-1].reported)
@@ -202,8 +217,11 @@ class RunState:
         for claim in verdict.claims:
             self.claims[claim.id] = claim
             self._count(claim.id)
+            if event.move == "pass_up" and claim.status == "supported":
+                self.gone_up.setdefault(claim.tree, []).append(claim)
         for tried in verdict.demands:
             self._count(tried.demand.id)
+        agent.withdrawn |= {tried.demand.id for tried in verdict.demands if tried.status == "withdrawn"}
         if verdict.auditor and agent.attempts[-1].reported.report.outcome == "done":
             standing = (tried for tried in verdict.demands if tried.status in ("held", "failed"))
             agent.demands = tuple(tried.demand for tried in standing)
@@ -265,6 +283,7 @@ def _await_verdict(agent: Agent, reported: events.Reported) -> None:
 def _answer(agent: Agent, event: events.Answered) -> None:
     if event.follow_up:
         agent.brief, agent.demands = event.follow_up, None
+    if event.follow_up and agent.verdict and agent.verdict.accepted:
         agent.base = agent.commit = agent.attempts[-1].reported.commit
     agent.answers.append(event.message)
     if agent.ending:

@@ -1,0 +1,147 @@
+"""Start a run, or take one up again. The command line is a thin layer over these."""
+
+import shutil
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..sandboxes.git import Repository
+from ..sandboxes.record import Refusal
+from . import resuming
+from .driver import drive, examine_base
+from .ledger.events import Noted, RunResumed, RunStarted
+from .ledger.file import Damage, LedgerFile
+from .ledger.runs import StoredRun
+from .ledger.state import RunState
+from .preflight import check_task, hidden_tree_of, notes_on
+from .result import Result, result_of
+from .session import Hooks, secrets_of, session
+from .settings import Settings
+
+__all__ = ["Hooks", "answer", "resume", "run"]
+
+
+def run(task: str, settings: Settings, repo: str | Path = ".", *, hooks: Hooks | None = None) -> Result:
+    """Run a job to its end, from the repository's `HEAD`. Bad input raises `Refusal` and changes nothing."""
+    hooks = hooks or Hooks()
+    check_task(task)
+    repository = Repository.open(Path(repo))
+    takes_along = settings.include_uncommitted and repository.has_uncommitted()
+    base = repository.commit_uncommitted() if takes_along else repository.head()
+    hidden_tree = hidden_tree_of(settings, repository, base)
+    stored = StoredRun.new(repository)
+    with _gone_if_refused(stored), stored.lock(), session(stored, settings, base, hooks) as ready:
+        file = LedgerFile(stored.folder)
+        started = RunStarted(
+            run=stored.id,
+            task=task,
+            settings=settings,
+            base=base,
+            hidden_tree=hidden_tree,
+            sandbox=ready.backend.description,
+            environment=ready.backend.identity,
+            secrets=secrets_of(settings),
+            scripted=hooks.scripted,
+        )
+        first = file.append(started)
+        running = ready.open(file, [first])
+        hooks.watch(first, running.state)
+        for note in notes_on(settings, repository, Path(repo)):
+            running.journal.record(Noted(text=note))
+        examine_base(running)
+        drive(running, hooks.review)
+    return result_of(running.state)
+
+
+def resume(
+    run: str | None = None,
+    repo: str | Path = ".",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    hooks: Hooks | None = None,
+) -> Result:
+    """Go on with a run, by default the latest. `changes` holds fields of `Settings`, such as a higher cap."""
+    return _take_up(StoredRun.find(Repository.open(Path(repo)), run), changes or {}, hooks or Hooks())
+
+
+def answer(
+    text: str,
+    run: str | None = None,
+    repo: str | Path = ".",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    agent: str | None = None,
+    hooks: Hooks | None = None,
+) -> Result:
+    """Answer the agents that stalled and go on or, on a finished run, give the root a follow-up turn."""
+    if not text.strip():
+        raise Refusal("the answer is empty; say what the agent should know or do")
+    stored = StoredRun.find(Repository.open(Path(repo)), run)
+    return _take_up(stored, changes or {}, hooks or Hooks(), text, agent)
+
+
+def _take_up(
+    stored: StoredRun,
+    changes: Mapping[str, Any],
+    hooks: Hooks,
+    text: str | None = None,
+    to: str | None = None,
+) -> Result:
+    with stored.lock():
+        file = LedgerFile(stored.folder)
+        try:
+            entries = list(file.read())
+        except Damage as damage:
+            cure = "`countersign show` reads what came before it, and the work is under refs/countersign/"
+            raise Refusal(f"run {stored.id} cannot go on, because {damage}; {cure}") from damage
+        state = RunState.of(entries)
+        settings = resuming.changed(state.settings, changes)
+        addressees = resuming.addressees(state, to) if text else []
+        rejudge = tuple(set(resuming.to_rejudge(state, settings)) - {agent.id for agent in addressees})
+        if not text and not resuming.has_work_left(state, rejudge):
+            return result_of(state)
+        _refuse_if_the_branch_is_in_use(stored, state)
+        with session(stored, settings, state.started.base, hooks, state) as ready:
+            running = ready.open(file, entries)
+            environment, secrets = ready.backend.identity, secrets_of(settings)
+            running.journal.record(
+                RunResumed(settings=settings, environment=environment, secrets=secrets, rejudge=rejudge)
+            )
+            for agent in addressees:
+                running.journal.record(resuming.answered(running.state.agents[agent.id], text or ""))
+            if not state.root or settings.checks != state.settings.checks:
+                examine_base(running)
+            drive(running, hooks.review)
+        return result_of(running.state)
+
+
+def _refuse_if_the_branch_is_in_use(stored: StoredRun, state: RunState) -> None:
+    repository, branch = stored.repository, stored.branch
+    if repository.is_checked_out(branch):
+        raise Refusal(f"{branch} is checked out, and the run would move it; switch to another branch first")
+    if state.ended and repository.resolve(f"refs/heads/{branch}") not in (None, state.ended.commit):
+        raise Refusal(
+            f"{branch} has moved since the run ended; keep your commits with `git branch -m {branch} NAME`"
+        )
+
+
+@contextmanager
+def _gone_if_refused(stored: StoredRun) -> Generator[None]:
+    """A run that never had an agent leaves nothing behind."""
+    try:
+        yield
+    except BaseException:
+        if not _has_an_agent(stored):
+            shutil.rmtree(stored.folder, ignore_errors=True)
+            with suppress(OSError):
+                stored.folder.parent.rmdir()
+                stored.repository.store.rmdir()
+        raise
+
+
+def _has_an_agent(stored: StoredRun) -> bool:
+    try:
+        return stored.read().state.root is not None
+    except (Refusal, FileNotFoundError):
+        return False

@@ -1,0 +1,110 @@
+"""Drive a run for as long as this process has it: from the base's exam to the branch."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import wait
+from contextlib import closing
+from functools import partial
+
+from ..verifiers.auditor.audit import AuditFailed, set_exam
+from ..verifiers.demands import new_demands
+from ..verifiers.exam.sitting import with_hidden_files
+from ..verifiers.verdicts import Demand
+from .engine.auditing import RecordingAuditor
+from .engine.bench import RecordingBench
+from .engine.briefing import root_brief, start_agent
+from .engine.landing import ending_of, keep_everything
+from .engine.run import Run, in_background
+from .ledger.events import Noted, RunEnded
+from .lessons import live_lessons
+from .preflight import refuse_if_unrunnable
+
+Review = Callable[[Sequence[Demand]], Sequence[Demand]]
+
+ROOT = "a1"
+SECONDS_FOR_A_CHECK_TO_START = 15
+"""A check that cannot start says so at once. A slower one goes on beside the agents."""
+POLL_SECONDS = 0.1
+
+
+def examine_base(run: Run) -> None:
+    """Run every check on the base, which each exam is compared with, and refuse one that cannot run."""
+    settings, repository, bench = run.settings, run.repository, RecordingBench(run, ROOT)
+    base = repository.tree_of(run.state.started.base)
+    hidden_base = with_hidden_files(repository, base, run.state.started.hidden_tree)
+    sittings = [
+        partial(bench.runs, base, check, "exam") for check in (*settings.checks, *settings.final_checks)
+    ]
+    sittings += [partial(bench.runs, hidden_base, check, "hidden") for check in settings.hidden_checks]
+    running = [in_background(sitting) for sitting in sittings]
+    finished = wait(running, SECONDS_FOR_A_CHECK_TO_START).done
+    for future in running:
+        if future in finished:
+            refuse_if_unrunnable(future.result()[0], repository.files(base))
+
+
+def drive(run: Run, review: Review | None) -> None:
+    """Returns with the run ended or, after Ctrl-C or `countersign stop`, ready to be resumed."""
+    last_commit = run.repository.resolve(f"refs/heads/{run.stored.branch}")
+    try:
+        _start_root(run, review)
+        ended = _work_until_stopped(run)
+    except KeyboardInterrupt:
+        ended = None
+    finally:
+        run.journal.close()
+        run.stop.set()
+        run.backend.close()
+        keep_everything(run)
+    commit = last_commit or run.state.started.base
+    ended = ended or RunEnded(tag="unverified", outcome="paused", commit=commit, stopped=True)
+    run.journal.end(*_move_branch(run, ended.commit, last_commit), ended)
+    run.stored.anchor(run.journal.file)
+
+
+def _start_root(run: Run, review: Review | None) -> None:
+    run.lessons = live_lessons(run.state, RecordingBench(run, ROOT))
+    if run.state.root is None:
+        demands = _reviewed_demands(run, review) if review else None
+        start_agent(
+            run, run.journal.new_id("a"), None, root_brief(run.state), run.state.started.base, demands
+        )
+
+
+def _reviewed_demands(run: Run, review: Review) -> Sequence[Demand]:
+    base = run.repository.tree_of(run.state.started.base)
+    with closing(RecordingAuditor(run, ROOT, base, [run.settings.models[0].name])) as auditor:
+        try:
+            audit = set_exam(root_brief(run.state), auditor)
+        except AuditFailed as failure:
+            run.journal.record(
+                Noted(text=f"The root has no demands, as none could be shown for review: {failure}")
+            )
+            return ()
+    return review(new_demands(audit, (), RecordingBench(run, ROOT)))
+
+
+def _work_until_stopped(run: Run) -> RunEnded | None:
+    """The agents work on other threads, so that this one is free to hear a signal."""
+    from .engine.graph import run_agent
+
+    def work() -> RunEnded:
+        if not run.state.agents[ROOT].ending:
+            run_agent(run, ROOT)
+        return ending_of(run)
+
+    working = in_background(work)
+    while not wait([working], POLL_SECONDS).done:
+        if run.stored.stop_request.exists():
+            return None
+    return working.result()
+
+
+def _move_branch(run: Run, commit: str, last_commit: str | None) -> list[Noted]:
+    """A branch that the user has moved or checked out since the run was resumed is theirs."""
+    repository, name = run.repository, f"refs/heads/{run.stored.branch}"
+    now = repository.resolve(name)
+    if now == last_commit and (now == commit or not repository.is_checked_out(run.stored.branch)):
+        repository.set_ref(name, commit)
+        return []
+    repository.set_ref(run.stored.ref("result"), commit)
+    return [Noted(text=f"The branch is in use, so it was left as it is. The result is commit {commit}.")]

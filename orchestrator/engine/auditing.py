@@ -1,0 +1,58 @@
+"""The auditor's model and its throwaway sandbox. What a killed run had finished is played back."""
+
+from collections.abc import Collection, Sequence
+
+from ...agents.models.records import Message, ModelFailure, Reply, Tool
+from ...sandboxes.protocol import Sandbox
+from ...sandboxes.receipts import Receipt
+from ..ledger.events import Noted, Ran, Replied
+from . import roster
+from .run import Run
+
+
+class RecordingAuditor:
+    def __init__(self, run: Run, agent_id: str, tree: str, worked: Collection[str]) -> None:
+        agent = run.state.agents.get(agent_id)
+        self._run, self._agent, self._tree = run, agent_id, tree
+        self._models = roster.auditors(worked, run.settings)
+        self._replies = list(agent.audit_replies) if agent else []
+        self._receipts = list(agent.audit_receipts) if agent else []
+        self._sandbox: Sandbox | None = None
+
+    @property
+    def context_tokens(self) -> int | None:
+        return self._run.gateway.context_tokens(self._models[0]) if self._models else None
+
+    @property
+    def steps(self) -> int:
+        return self._run.settings.audit_steps
+
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        if self._replies:
+            return self._replies.pop(0)
+        if not self._models:
+            raise ModelFailure("no auditor differs in maker from all the models that did the work")
+        journal = self._run.journal
+        reply = self._run.gateway.ask(
+            self._models,
+            messages,
+            tools,
+            audit=True,
+            on_wait=lambda news: journal.record(Noted(agent=self._agent, text=news)),
+        )
+        journal.record(Replied(agent=self._agent, role="auditor", reply=reply))
+        return reply
+
+    def look(self, command: str) -> Receipt:
+        if self._receipts:
+            return self._receipts.pop(0)
+        run = self._run
+        sandbox = self._sandbox = self._sandbox or run.patiently(lambda: run.backend.open(self._tree))
+        execution = sandbox.run(command, run.settings.command_timeout)
+        receipt = Receipt(**dict(execution), id=run.journal.new_id("r"), agent=self._agent, purpose="audit")
+        run.journal.record(Ran(receipt=receipt))
+        return receipt
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()

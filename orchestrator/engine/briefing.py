@@ -1,0 +1,104 @@
+"""Write an agent's brief, and start it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...agents import prompts
+from ...agents.briefs import Brief, Check, Premise
+from ...agents.tools import Assignment
+from ...sandboxes.git import Repository
+from ...verifiers.ear import restates
+from ...verifiers.exam.files import may_free
+from ...verifiers.verdicts import Claim, Demand
+from ..ledger.agent import Agent
+from ..ledger.events import AgentStarted
+from ..ledger.state import RunState
+from .run import Run
+
+GUIDANCE_FILES = ("AGENTS.md", "CLAUDE.md")
+SYMLINK = "120000"
+CLAIM_ID = re.compile(r"\s*\[?(c\d+)\b")
+
+
+def root_brief(state: RunState) -> Brief:
+    settings = state.settings
+    return Brief(
+        task=state.started.task,
+        kind=settings.kind,
+        checks=tuple(Check(command=command) for command in settings.checks),
+        may_edit=settings.may_edit,
+        known_failing=settings.known_failing,
+    )
+
+
+def child_brief(assignment: Assignment, parent: Agent, state: RunState) -> Brief:
+    above = parent.brief
+    inherited = {check.command: check for check in (*above.checks, *above.inherited)}
+    asked = assignment.may_edit
+    return Brief(
+        task=assignment.task,
+        kind=assignment.kind or above.kind,
+        checks=tuple(
+            inherited.get(text) or Check(command=text, author="parent") for text in assignment.checks
+        ),
+        inherited=tuple(check for text, check in inherited.items() if text not in assignment.checks),
+        may_edit=above.may_edit if asked is None else may_free(asked, above.may_edit),
+        known_failing=above.known_failing,
+        premises=tuple(premise for text in assignment.premises for premise in _premises(text, parent, state)),
+    )
+
+
+def start_agent(
+    run: Run,
+    name: str,
+    parent: str | None,
+    brief: Brief,
+    commit: str,
+    demands: Sequence[Demand] | None = None,
+) -> None:
+    guidance = _guidance(run.repository, run.state.started.base)
+    started = AgentStarted(
+        agent=name,
+        parent=parent,
+        brief=brief,
+        commit=commit,
+        tree=run.repository.tree_of(commit),
+        model=run.settings.models[0].name,
+        system=prompts.SYSTEM,
+        opening=prompts.opening(brief, guidance, [lesson.text for lesson in run.lessons]),
+        lessons=tuple(lesson.id for lesson in run.lessons),
+        demands=None if demands is None else tuple(demands),
+    )
+    run.journal.record(started)
+
+
+def _premises(text: str, parent: Agent, state: RunState) -> Iterator[Premise]:
+    """A claim goes down in its own words and with its own tag. The parent's words are never verified."""
+    named = CLAIM_ID.match(text)
+    claim = state.claims.get(named[1]) if named else None
+    claim = claim or next((known for known in _known_to(parent, state) if restates(known.text, text)), None)
+    if claim:
+        stands = claim.status == "supported" and claim.id not in state.retracted
+        yield Premise(text=claim.text, verified=stands, claim=claim.id)
+    own_words = text[named.end() :].strip(" :]") if named and claim else text
+    if own_words and not (claim and own_words.rstrip(".") in claim.text):
+        yield Premise(text=own_words)
+
+
+def _known_to(parent: Agent, state: RunState) -> Iterator[Claim]:
+    for child in reversed(parent.children):
+        verdict = state.agents[child].verdict
+        yield from verdict.claims if verdict else ()
+    yield from (state.claims[premise.claim] for premise in parent.brief.premises if premise.claim)
+
+
+def _guidance(repository: Repository, base: str) -> str | None:
+    """From the run's base, so that no agent can write instructions for another."""
+    for name in GUIDANCE_FILES:
+        content = repository.read(base, name)
+        if content and repository.files(base)[name].mode == SYMLINK:
+            content = repository.read(base, content.decode(errors="replace").removeprefix("./"))
+        if content and content.strip():
+            is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+            return content.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    return None

@@ -1,0 +1,107 @@
+"""Start an agent's children, wait for them, merge what was accepted, and hand over their tagged reports."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, wait
+from functools import partial
+
+from ...agents.quoting import some
+from ...agents.tools import BadCall, Delegate, read_call
+from ...verifiers.wording import tagged_report
+from ..ledger.agent import Agent
+from ..ledger.events import Gathered, Handover
+from .briefing import child_brief, start_agent
+from .retraction import after_merge
+from .run import Run, in_background
+from .seat import Seat, commit_message
+
+
+def delegate(seat: Seat, run_agent: Callable[[Run, str], None]) -> None:
+    run, agent = seat.run, seat.agent
+    _start_children(seat)
+    children = [run.state.agents[name] for name in agent.awaited]
+    run.slots.release()
+    try:
+        working = [in_background(partial(run_agent, run, child.id)) for child in children if not child.ending]
+        for finished in wait(working, return_when=FIRST_EXCEPTION).done:
+            finished.result()
+    finally:
+        run.slots.acquire()
+
+    back = [child for child in children if child.ending and child.ending.move == "pass_up"]
+    if len(back) < len(children):
+        reason = run.wind_down("paused", "An agent is waiting for the user's answer.")
+        return seat.cut_short(*reason, commit=_merge(seat, back)[1])
+    handovers, commit = _merge(seat, children)
+    after_merge(run, agent, handovers)
+    reports = [_tagged(run, child, handover) for child, handover in zip(children, handovers, strict=True)]
+    return run.journal.record(
+        Gathered(agent=agent.id, handovers=handovers, commit=commit, text="\n\n".join(reports))
+    )
+
+
+def _start_children(seat: Seat) -> None:
+    """After a resume, some or all of them have been started already."""
+    run, agent = seat.run, seat.agent
+    call = read_call(agent.calls[0])
+    assert isinstance(call, Delegate)
+    commit = seat.commit(f"Prepare for: {call.tasks[0].task}")
+    with run.journal.lock:
+        if not agent.awaited:
+            _refuse_past_the_limits(run, agent, len(call.tasks))
+        for assignment in call.tasks[len(agent.awaited) :]:
+            start_agent(
+                run, run.journal.new_id("a"), agent.id, child_brief(assignment, agent, run.state), commit
+            )
+
+
+def _refuse_past_the_limits(run: Run, agent: Agent, wanted: int) -> None:
+    if agent.depth >= run.settings.max_depth:
+        raise BadCall("Refused: you are at the depth limit and cannot delegate. Do the work yourself.")
+    room = max(run.settings.max_agents - len(run.state.agents), 0)
+    if wanted > room:
+        raise BadCall(
+            f"Refused: the run has room for {room} more agents. Delegate less, or do the work yourself."
+        )
+
+
+def _merge(seat: Seat, children: Sequence[Agent]) -> tuple[tuple[Handover, ...], str]:
+    run, parent, repository = seat.run, seat.agent, seat.run.repository
+    commit, tree = parent.commit, parent.tree
+    handovers: list[Handover] = []
+    for child in children:
+        work = child.attempts[-1].reported
+        merge = (
+            repository.merge(child.base, tree, work.tree)
+            if child.verdict and child.verdict.accepted
+            else None
+        )
+        if merge and merge.tree:
+            message = commit_message(f"Merge: {child.brief.task}", run, parent)
+            tree = merge.tree
+            commit = (
+                work.commit
+                if commit == child.base
+                else repository.commit(tree, [commit, work.commit], message)
+            )
+        conflicts = merge.conflicts if merge else ()
+        handovers.append(
+            Handover(child=child.id, merged=bool(merge and merge.tree), conflicts=conflicts, tree=tree)
+        )
+    return tuple(handovers), commit
+
+
+def _tagged(run: Run, child: Agent, handover: Handover) -> str:
+    assert child.ending is not None
+    work = child.attempts[-1].reported
+    changed = [change.path for change in run.repository.changes(child.base, work.tree)]
+    ref = run.stored.ref(child.id)
+    fetch = f"See it with `git diff {child.base[:12]} {ref}`; what you take from it becomes your own."
+    if handover.merged:
+        account = f"merged into your files: {some(changed, 10)}."
+    elif handover.conflicts:
+        account = f"accepted, but not merged, because of a conflict in {some(handover.conflicts)}. {fetch}"
+    else:
+        account = f"not merged. {fetch}" if changed else "nothing changed, so nothing was merged."
+    return tagged_report(
+        child.id, child.brief.task, child.outcome, child.ending.verdict, account, work.report
+    )

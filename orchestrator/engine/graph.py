@@ -1,0 +1,90 @@
+"""The agent graph. Every agent runs this one, and its only way out is through the boundary.
+
+The graph keeps no state and no checkpoints. Each node records what it did in the ledger, and the next
+node is chosen from the state that is folded from it. A resume therefore enters at the right node.
+"""
+
+from collections.abc import Callable, Hashable
+from contextlib import closing
+from functools import cache, partial
+from typing import Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph  # pyright: ignore[reportMissingTypeStubs]
+from langsmith import tracing_context  # pyright: ignore[reportUnknownVariableType]
+
+from ...agents.models.records import ModelFailure, OutOfBudget
+from ...agents.tools import BadCall
+from ...sandboxes.protocol import SandboxError
+from ..ledger.agent import Agent
+from ..ledger.events import Told
+from . import delegation, judging, turns
+from .run import Run
+from .seat import Seat
+
+NO_STEP_LIMIT = 10**9
+"""The run's budget bounds the steps, across all agents."""
+
+
+class GraphState(TypedDict):
+    seat: Seat
+
+
+def run_agent(run: Run, name: str) -> None:
+    # LangSmith would otherwise upload the run wherever its variables are set.
+    with run.slots, closing(Seat(run, run.state.agents[name])) as seat, tracing_context(enabled=False):
+        agent_graph().invoke({"seat": seat}, {"recursion_limit": NO_STEP_LIMIT})
+
+
+def next_node(agent: Agent) -> str:
+    if agent.ending:
+        return END
+    if agent.unjudged:
+        return "boundary"
+    if agent.reply is None:
+        return "think"
+    if agent.reply.cut_off or not agent.calls:
+        return "remind"
+    return agent.calls[0].name if agent.calls[0].name in ("delegate", "report") else "bash"
+
+
+@cache
+def agent_graph() -> Any:
+    working: dict[str, Callable[[Seat], None]] = {
+        "think": turns.think,
+        "remind": turns.remind,
+        "bash": turns.bash,
+        "delegate": partial(delegation.delegate, run_agent=run_agent),
+        "report": turns.report,
+    }
+    inside: list[Hashable] = [*working, "boundary"]
+    graph: Any = StateGraph(GraphState)
+    for name, act in working.items():
+        graph.add_node(name, partial(_work, act))
+    graph.add_node("boundary", _check)
+    for name in (START, *working):
+        graph.add_conditional_edges(name, _route, inside)
+    graph.add_conditional_edges("boundary", _route, [*inside, END])
+    return graph.compile()
+
+
+def _route(state: GraphState) -> str:
+    return next_node(state["seat"].agent)
+
+
+def _check(state: GraphState) -> None:
+    judging.boundary(state["seat"])
+
+
+def _work(act: Callable[[Seat], None], state: GraphState) -> None:
+    """Whatever keeps an agent from going on becomes a report, so that it too meets the boundary."""
+    seat = state["seat"]
+    try:
+        act(seat)
+    except BadCall as mistake:
+        seat.run.journal.record(Told(agent=seat.agent.id, text=str(mistake), why="bad_call"))
+    except ModelFailure as failure:
+        seat.cut_short("failed", str(failure))
+    except OutOfBudget as cap:
+        seat.cut_short(*seat.run.wind_down("out_of_budget", str(cap)))
+    except SandboxError as error:
+        seat.cut_short(*seat.run.wind_down("paused", f"The sandboxes are out of reach: {error}"))

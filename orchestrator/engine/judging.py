@@ -1,0 +1,120 @@
+"""The boundary's node: put the case together, have it checked, and act on the verdict."""
+
+from contextlib import closing
+
+from ...agents.prompts import result_in_brief
+from ...agents.quoting import one_line, quote
+from ...verifiers.boundary import check
+from ...verifiers.case import Case, RootExam
+from ...verifiers.verdicts import Verdict
+from ...verifiers.wording import objection
+from ..ledger.agent import Agent
+from ..ledger.events import Judged, Reported
+from ..ledger.state import RunState
+from ..lessons import learn
+from ..policies.stalling import POLICIES, Situation, next_move
+from . import roster
+from .auditing import RecordingAuditor
+from .bench import RecordingBench
+from .retraction import reconsider
+from .seat import Seat
+
+RECEIPTS_HANDED_ON = 10
+
+
+def boundary(seat: Seat) -> None:
+    run, agent, settings = seat.run, seat.agent, seat.run.settings
+    reported = agent.unjudged
+    assert reported is not None
+    base = run.repository.tree_of(agent.base)
+    with run.journal.lock:
+        case = case_of(agent, reported, base, run.state)
+    bench, worked = RecordingBench(run, agent.id), agent.models_used or {agent.model}
+    with closing(RecordingAuditor(run, agent.id, reported.tree, worked)) as auditor:
+        verdict = check(case, bench, auditor)
+
+    by = roster.model_named(verdict.auditor, settings) if verdict.auditor else None
+    retractions = (run.state.retracted.get(claim.id) for claim in case.child_claims)
+    notes = dict.fromkeys(f"Retracted: {retraction.reason}" for retraction in retractions if retraction)
+    same_maker = bool(by and not roster.is_independent(by, worked, settings))
+    verdict = verdict.model_copy(update={"same_maker": same_maker, "not_shown": (*verdict.not_shown, *notes)})
+
+    stronger = roster.stronger_than(agent.model, settings)
+    situation = Situation(
+        outcome=reported.report.outcome,
+        verdict=verdict,
+        corrections_left=settings.corrections - agent.objections,
+        has_stronger_model=stronger is not None,
+        is_root=agent.parent is None,
+    )
+    move, outcome = next_move(situation, POLICIES[settings.on_unverified])
+    if move == "pass_up":
+        learn(agent, run.state, bench)
+    if move == "ask_user":
+        run.wind_down("paused", f"{agent.id} is waiting for the user's answer.")
+    reconsider(run, agent.id, reported.tree)
+    message = _handing_on(agent, verdict) if move == "escalate" else objection(verdict)
+    next_model = stronger if move == "escalate" else None
+    run.journal.record(
+        Judged(
+            agent=agent.id,
+            verdict=verdict,
+            move=move,
+            outcome=outcome,
+            message=message,
+            next_model=next_model,
+        )
+    )
+
+
+def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Case:
+    settings = state.settings
+    trusted = [other for other in state.descendants(agent) if _is_trusted(other, state)]
+    receipts = [receipt for holder in (agent, *trusted) for receipt in holder.receipts]
+    children = [(state.agents[handover.child].verdict, handover.merged) for handover in agent.handovers]
+    root_exam = RootExam(settings.final_checks, settings.hidden_checks, state.started.hidden_tree)
+    return Case(
+        agent=agent.id,
+        brief=agent.brief,
+        report=reported.report,
+        base=base,
+        tree=reported.tree,
+        commit=reported.commit,
+        began=state.started_at,
+        root_checks=settings.checks,
+        root_exam=RootExam() if agent.parent else root_exam,
+        receipts=tuple(sorted(receipts, key=lambda receipt: int(receipt.id[1:]))),
+        child_claims=tuple(
+            state.standing(claim) for verdict, _ in children if verdict for claim in verdict.claims
+        ),
+        earlier_claims={name: state.standing(claim) for name, claim in state.claims.items()},
+        demands=agent.demands,
+        carried_demands=tuple(
+            tried.demand
+            for verdict, merged in children
+            if verdict and merged
+            for tried in verdict.demands
+            if tried.status == "failed" and tried.demand.id not in agent.withdrawn
+        ),
+    )
+
+
+def _is_trusted(agent: Agent, state: RunState) -> bool:
+    claims = agent.verdict.claims if agent.verdict else ()
+    return agent.tag == "verified" and not any(state.standing(claim).lowers_tag for claim in claims)
+
+
+def _handing_on(agent: Agent, verdict: Verdict) -> str:
+    """For a stronger model, which starts with the same files and a fresh context."""
+    receipts = [
+        f"[{run.id}] {one_line(run.command, 100)} -> {result_in_brief(run)}"
+        for run in agent.receipts[-RECEIPTS_HANDED_ON:]
+    ]
+    return "\n".join(
+        (
+            "Another model tried this task and stalled. Its changes are in your files. Its last commands:",
+            *receipts,
+            f"Its last report, unverified:\n{quote(agent.attempts[-1].reported.report.summary)}",
+            *(f"- {text}" for text in verdict.objections),
+        )
+    )

@@ -1,0 +1,68 @@
+"""Put what was accepted on the run's branch, and all other work under refs."""
+
+from collections.abc import Iterator
+
+from ...agents.briefs import Report
+from ...sandboxes.protocol import SandboxError
+from ...verifiers.case import Case
+from ...verifiers.exam.conduct import examine
+from ..ledger.agent import Agent
+from ..ledger.events import RunEnded
+from ..ledger.state import RunState
+from .bench import RecordingBench
+from .run import Run
+from .seat import Seat, commit_message
+
+
+def ending_of(run: Run) -> RunEnded:
+    root = run.state.root
+    assert root is not None and root.ending is not None
+    if root.ending.verdict.accepted:
+        return RunEnded(tag=root.tag, outcome=root.outcome, commit=root.attempts[-1].reported.commit)
+    commit, salvaged = _salvage(run, root) if root.brief.kind != "research" else (root.base, ())
+    return RunEnded(tag=root.tag, outcome=root.outcome, commit=commit, salvaged=salvaged)
+
+
+def keep_everything(run: Run) -> None:
+    """Refs, so that git's garbage collection spares every tree that a receipt names."""
+    state, repository = run.state, run.repository
+    for agent in state.agents.values():
+        if not agent.ending:
+            repository.set_ref(run.stored.ref(agent.id), Seat(run, agent).commit("Work in progress"))
+    trees = {
+        tree for receipt in state.receipts.values() for tree in (receipt.tree_before, receipt.tree_after)
+    }
+    trees |= {attempt.reported.tree for agent in state.agents.values() for attempt in agent.attempts}
+    trees |= {repository.tree_of(state.started.base), state.started.hidden_tree or repository.empty_tree}
+    repository.keep(run.stored.ref("trees"), sorted(trees))
+
+
+def _salvage(run: Run, root: Agent) -> tuple[str, tuple[str, ...]]:
+    """The root's own work is left out. Each accepted piece goes in if it merges and breaks nothing."""
+    repository = run.repository
+    commit, salvaged = root.base, list[str]()
+    for agent in _accepted_below(root, run.state):
+        work, tree = agent.attempts[-1].reported, repository.tree_of(commit)
+        merged = repository.merge(agent.base, tree, work.tree).tree
+        if merged and merged != tree and _breaks_nothing(run, root, tree, merged):
+            message = commit_message(agent.brief.task, run, agent)
+            commit = work.commit if commit == agent.base else repository.commit(merged, [commit], message)
+            salvaged.append(agent.id)
+    return commit, tuple(salvaged)
+
+
+def _accepted_below(agent: Agent, state: RunState) -> Iterator[Agent]:
+    for child in (state.agents[name] for name in agent.children):
+        if child.ending and child.ending.verdict.accepted:
+            yield child
+        elif child.brief.kind != "research":
+            yield from _accepted_below(child, state)
+
+
+def _breaks_nothing(run: Run, root: Agent, before: str, after: str) -> bool:
+    brief = root.brief.model_copy(update={"kind": "preserve", "checks": (), "inherited": root.brief.checks})
+    case = Case(agent=root.id, brief=brief, report=Report(summary=""), base=before, tree=after)
+    try:
+        return examine(case, RecordingBench(run, root.id)).is_sound
+    except SandboxError:
+        return False

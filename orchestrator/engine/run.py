@@ -1,0 +1,84 @@
+"""What the agents of one run share."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from ...agents.briefs import Outcome
+from ...agents.models.gateway import Gateway
+from ...agents.models.records import Stopped
+from ...sandboxes.git import Repository
+from ...sandboxes.protocol import Backend, SandboxError
+from ...verifiers.lessons import Lesson
+from ..ledger.journal import Journal
+from ..ledger.runs import StoredRun
+from ..ledger.state import RunState
+from ..settings import Settings
+
+Value = TypeVar("Value")
+
+PAUSES_BETWEEN_TRIES = (0.5, 2, 5, 10, 20, 30)
+"""Seconds. Together they outlast a restart of Docker."""
+
+
+@dataclass
+class Run:
+    stored: StoredRun
+    journal: Journal
+    backend: Backend
+    gateway: Gateway
+    stop: threading.Event
+    lessons: Sequence[Lesson] = ()
+    """The live ones, which go into every brief."""
+    winding_down: tuple[Outcome, str] | None = None
+    """Why every agent is to stop at its next turn, have its work so far examined, and wait for a resume."""
+    slots: threading.Semaphore = field(init=False)
+    locks: defaultdict[object, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
+    """One for each fresh run, so that two agents who want the same one make it once."""
+
+    def __post_init__(self) -> None:
+        self.slots = threading.Semaphore(self.settings.parallel)
+
+    @property
+    def state(self) -> RunState:
+        return self.journal.state
+
+    @property
+    def settings(self) -> Settings:
+        return self.state.settings
+
+    @property
+    def repository(self) -> Repository:
+        return self.stored.repository
+
+    def wind_down(self, outcome: Outcome, reason: str) -> tuple[Outcome, str]:
+        """The first reason stands."""
+        self.winding_down = self.winding_down or (outcome, reason)
+        return self.winding_down
+
+    def patiently(self, act: Callable[[], Value]) -> Value:
+        """Try again while the sandboxes are out of reach, unless the run is winding down already."""
+        for pause in () if self.winding_down else PAUSES_BETWEEN_TRIES:
+            try:
+                return act()
+            except SandboxError as error:
+                if self.stop.wait(pause):
+                    raise Stopped from error
+        return act()
+
+
+def in_background(act: Callable[[], Value]) -> Future[Value]:
+    """On a thread of its own that cannot keep the process alive, as an executor's would."""
+    future: Future[Value] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(act())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future

@@ -1,0 +1,59 @@
+"""One agent's place in a run: its state, its sandbox, and the ways in which it hands work in."""
+
+from dataclasses import dataclass, field
+
+from ...agents.briefs import Outcome, Report
+from ...agents.quoting import one_line
+from ...sandboxes.protocol import Sandbox
+from ..ledger.agent import Agent
+from ..ledger.events import Reported
+from .run import Run
+
+
+@dataclass
+class Seat:
+    run: Run
+    agent: Agent
+    _sandbox: Sandbox | None = None
+    _handovers_seen: int = field(default=0)
+
+    def sandbox(self) -> Sandbox:
+        """Opened at the first command, and brought up to date with what the agent's children handed in."""
+        run, agent = self.run, self.agent
+        news = agent.handovers[self._handovers_seen :]
+        if self._sandbox is None:
+            self._sandbox = run.backend.open(self.commit("Work in progress"))
+        elif any(handover.merged for handover in news):
+            self._sandbox.checkout(agent.commit)
+        for handover in news:
+            if not handover.merged:
+                child = run.state.agents[handover.child]
+                self._sandbox.share(run.stored.ref(child.id), child.attempts[-1].reported.commit)
+        self._handovers_seen = len(agent.handovers)
+        return self._sandbox
+
+    def commit(self, subject: str) -> str:
+        """The agent's files as a commit."""
+        agent, repository = self.agent, self.run.repository
+        if repository.tree_of(agent.commit) == agent.tree:
+            return agent.commit
+        return repository.commit(agent.tree, [agent.commit], commit_message(subject, self.run, agent))
+
+    def hand_in(self, report: Report, commit: str | None = None) -> None:
+        run, agent = self.run, self.agent
+        commit = commit or self.commit(agent.brief.task)
+        run.repository.set_ref(run.stored.ref(agent.id), commit)
+        tree = run.repository.tree_of(commit)
+        run.journal.record(Reported(agent=agent.id, report=report, commit=commit, tree=tree))
+
+    def cut_short(self, outcome: Outcome, reason: str, commit: str | None = None) -> None:
+        """Report for an agent that cannot, so that its work so far still meets the boundary."""
+        self.hand_in(Report(summary=reason, outcome=outcome, by_code=True), commit)
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+
+
+def commit_message(subject: str, run: Run, agent: Agent) -> str:
+    return f"{one_line(subject, 72)}\n\nCountersign-Run: {run.stored.id}\nCountersign-Agent: {agent.id}\n"

@@ -1,0 +1,101 @@
+"""An agent's own turns: asking its model, running its commands, and taking its report."""
+
+from datetime import UTC, datetime
+
+from ...agents import prompts
+from ...agents.briefs import Report
+from ...agents.models.gateway import estimate_tokens
+from ...agents.models.records import ContextOverflow, ModelFailure
+from ...agents.quoting import clip
+from ...agents.tools import BASH, DELEGATE, MAX_SUMMARY, REPORT, Bash, Reporting, read_call
+from ...sandboxes.receipts import Execution, Receipt
+from ..ledger.events import CommandStarted, Noted, Ran, Replied, Told
+from ..policies.circles import circling
+from . import roster
+from .compaction import FULL, compact
+from .retraction import challenge
+from .seat import Seat
+
+
+def think(seat: Seat) -> None:
+    run, agent = seat.run, seat.agent
+    if run.winding_down:
+        return seat.cut_short(*run.winding_down)
+    circle = circling(agent.turns, agent.warned_at, run.settings.network)
+    if circle == "stall":
+        return seat.cut_short(
+            "stalled", "It kept taking the same steps with the same results, though warned."
+        )
+    if circle == "warn":
+        run.journal.record(Told(agent=agent.id, text=prompts.CIRCLING, why="circling"))
+    while agent.notices:
+        run.journal.record(Told(agent=agent.id, text=agent.notices[0], why="notice"))
+
+    models = roster.workers(agent.model, run.settings)
+    tools = [BASH, DELEGATE, REPORT] if agent.depth < run.settings.max_depth else [BASH, REPORT]
+    context = run.gateway.context_tokens(models[0])
+    if context and estimate_tokens(agent.messages, tools) > context * FULL:
+        compact(seat, models)
+    try:
+        reply = run.gateway.ask(
+            models,
+            agent.messages,
+            tools,
+            on_wait=lambda news: run.journal.record(Noted(agent=agent.id, text=news)),
+        )
+    except ContextOverflow as overflow:
+        if not compact(seat, models, must=True):
+            raise ModelFailure(f"The task alone does not fit the model's context. {overflow}") from overflow
+        return None
+    return run.journal.record(Replied(agent=agent.id, role="worker", reply=reply))
+
+
+def remind(seat: Seat) -> None:
+    """React to a reply that was cut off, or that called no tool."""
+    agent, reply = seat.agent, seat.agent.reply
+    assert reply is not None
+    if reply.cut_off:
+        seat.run.journal.record(Told(agent=agent.id, text=prompts.CUT_OFF, why="cut_off"))
+    elif agent.reminded_after is None:
+        seat.run.journal.record(Told(agent=agent.id, text=prompts.REMINDER, why="reminder"))
+    else:
+        seat.hand_in(Report(summary=clip(reply.text.strip() or agent.reminded_after, MAX_SUMMARY)))
+
+
+def bash(seat: Seat) -> None:
+    run, agent = seat.run, seat.agent
+    if started := agent.running:
+        execution = _interrupted(started.command, agent.tree, agent.running_since)
+    else:
+        call = read_call(agent.calls[0])
+        assert isinstance(call, Bash)
+        sandbox = run.patiently(seat.sandbox)
+        started = CommandStarted(agent=agent.id, receipt=run.journal.new_id("r"), command=call.command)
+        run.journal.record(started)
+        time_left = run.gateway.budget.seconds_left
+        timeout = run.settings.command_timeout
+        execution = sandbox.run(
+            call.command, timeout if time_left is None else min(timeout, max(time_left, 1))
+        )
+    receipt = Receipt(**dict(execution), id=started.receipt, agent=agent.id, purpose="work")
+    run.journal.record(Ran(receipt=receipt))
+    challenge(run, receipt)
+
+
+def report(seat: Seat) -> None:
+    call = read_call(seat.agent.calls[0])
+    assert isinstance(call, Reporting)
+    seat.hand_in(call.report())
+
+
+def _interrupted(command: str, tree: str, since: datetime | None) -> Execution:
+    return Execution(
+        command=command,
+        ending="interrupted",
+        exit_code=None,
+        output="",
+        tree_before=tree,
+        tree_after=tree,
+        started_at=since or datetime.now(UTC),
+        seconds=0,
+    )

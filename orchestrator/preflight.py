@@ -1,0 +1,127 @@
+"""Find what would doom a run, before any model is paid."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+from pathlib import Path
+
+from ..agents.models.gateway import Gateway
+from ..agents.models.makers import makers_of
+from ..agents.models.records import Model
+from ..agents.quoting import one_line
+from ..sandboxes.backends import Environment
+from ..sandboxes.git import Repository
+from ..sandboxes.images import standard_image, standard_setup
+from ..sandboxes.receipts import Execution
+from ..sandboxes.record import Refusal
+from ..sandboxes.runners import is_test_runner
+from ..verifiers.ear import family_of
+from .engine import roster
+from .settings import Settings
+
+MAX_TASK = 200_000
+CANNOT_START = (126, 127)
+SHELL_COMPLAINT = re.compile(
+    r"^\S*sh: .*(?:not found|No such file|Permission denied|syntax error|unexpected EOF).*", re.MULTILINE
+)
+NO_MODULE = re.compile(r"^\S+: No module named '?(\w+)", re.MULTILINE)
+
+
+def check_task(task: str) -> None:
+    if not task.strip():
+        raise Refusal(
+            'the task is empty; say what is to be done, as in: countersign run "Fix the rounding bug"'
+        )
+    if len(task) > MAX_TASK:
+        raise Refusal(
+            f"the task is over {MAX_TASK:,} characters; put the details in a file in the repository"
+        )
+
+
+def check_makers(settings: Settings) -> None:
+    """Every model that may do work needs an auditor of another maker."""
+    for worker in (*settings.models, *settings.fallbacks):
+        if not roster.auditors([worker.name], settings):
+            raise Refusal(_why_no_auditor(worker, settings.auditors[0]))
+    for auditor in () if settings.allow_same_maker else settings.auditors:
+        if not any(
+            roster.is_independent(auditor, [m.name], settings)
+            for m in (*settings.models, *settings.fallbacks)
+        ):
+            raise Refusal(_why_no_auditor(settings.models[0], auditor))
+
+
+def check_models(settings: Settings, gateway: Gateway) -> None:
+    for model in (*settings.models, *settings.auditors, *settings.fallbacks):
+        gateway.check(model, needs_price=settings.max_cost is not None)
+    check_makers(settings)
+
+
+def environment_of(settings: Settings, repository: Repository, base: str) -> Environment:
+    """With no image named, the language's standard one, and the set-up that the repository seems to need."""
+    image, setup = settings.image, settings.setup
+    if settings.sandbox == "docker" and image is None:
+        paths = repository.files(base)
+        image, setup = standard_image(paths), setup or standard_setup(partial(repository.read, base), paths)
+    return Environment(
+        kind=settings.sandbox,
+        image=image,
+        setup=setup,
+        network=settings.network,
+        env=settings.env,
+        memory_mb=settings.memory_mb,
+    )
+
+
+def hidden_tree_of(settings: Settings, repository: Repository, base: str) -> str | None:
+    if settings.hidden_files is None:
+        return None
+    folder = Path(settings.hidden_files).expanduser().resolve()
+    if folder.is_relative_to(repository.root):
+        inside = f"{folder.relative_to(repository.root).as_posix()}/".removeprefix("./")
+        if any(path.startswith(inside) for path in repository.files(base)):
+            raise Refusal(
+                f"the hidden files in {folder} are in the tree, where agents read them; move them out"
+            )
+    return repository.store_folder(folder)
+
+
+def notes_on(settings: Settings, repository: Repository, asked_for: Path) -> Iterator[str]:
+    """What the user may not expect."""
+    if not settings.include_uncommitted and repository.has_uncommitted():
+        yield "Uncommitted changes in the checkout are left out; --include-uncommitted takes them along."
+    if asked_for.resolve() != repository.root:
+        yield f"Agents and checks work from the repository's root, {repository.root}."
+
+
+def refuse_if_unrunnable(execution: Execution, paths: Collection[str]) -> None:
+    """A check may fail on the base; that is what the job is for. It may not be unable to start."""
+    if (execution.exit_code == 0 and not execution.flags) or (execution.tests and execution.tests.ran):
+        return
+    check = f"the check `{one_line(execution.command, 80)}` cannot run"
+    complaint = SHELL_COMPLAINT.search(execution.output)
+    codes = {execution.exit_code, *(step.exit_code for step in execution.steps)}
+    if not codes.isdisjoint(CANNOT_START) or (complaint and execution.exit_code == 2 and len(codes) == 1):
+        cause = one_line(complaint[0].partition(": ")[2] if complaint else execution.output[-160:], 160)
+        raise Refusal(f"{check} ({cause}); correct it, or install what it needs with --setup or --image")
+    for module in NO_MODULE.findall(execution.output):
+        is_a_tool = is_test_runner(module) or family_of(module, [])
+        if is_a_tool and not any(path.startswith((f"{module}/", f"{module}.py")) for path in paths):
+            raise Refusal(
+                f"{check}: {module} is not installed; install it with --setup, or use another --image"
+            )
+
+
+def _why_no_auditor(worker: Model, auditor: Model) -> str:
+    override = "or pass --allow-same-maker"
+    for model in (worker, auditor):
+        if not makers_of(model):
+            return (
+                f"the auditor must come from another maker, and that of {model.name} is unknown; "
+                f"name it with --maker {model.name}=MAKER, {override}"
+            )
+    shared = " and ".join(sorted(makers_of(worker) & makers_of(auditor)))
+    return (
+        f"the auditor {auditor.name} and the model {worker.name} both come from {shared}; "
+        f"choose an --auditor from another maker, {override}"
+    )

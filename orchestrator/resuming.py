@@ -1,0 +1,70 @@
+"""What a resume or an answer changes. Nothing here does I/O."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..sandboxes.record import Refusal
+from .ledger.agent import Agent
+from .ledger.events import Answered
+from .ledger.state import RunState
+from .settings import Settings
+
+ADDED_TO = ("may_edit", "known_failing", "checks")
+FIXED = ("hidden_files", "include_uncommitted")
+BEAR_ON_A_VERDICT = {"may_edit", "known_failing", "exam_timeout", "on_unverified", "corrections"}
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    for name in set(FIXED) & set(changes):
+        raise Refusal(f"{name} was fixed when the run started; start a new run to change it")
+    new = Settings.model_validate({**dict(settings), **changes})
+    both = {name: tuple(dict.fromkeys((*getattr(settings, name), *getattr(new, name)))) for name in ADDED_TO}
+    return new.model_copy(update=both)
+
+
+def to_rejudge(state: RunState, settings: Settings) -> tuple[str, ...]:
+    """Unverified reports that no parent has read yet, where the check failed or its terms have changed."""
+    new_terms = any(getattr(settings, name) != getattr(state.settings, name) for name in BEAR_ON_A_VERDICT)
+    return tuple(
+        agent.id
+        for agent in state.agents.values()
+        if agent.ending and agent.ending.move != "suspend" and not state.is_delivered(agent)
+        if agent.tag != "verified" and agent.attempts[-1].reported.report.outcome in ("done", "stalled")
+        if new_terms or agent.ending.verdict.faults
+    )
+
+
+def waiting_for_the_user(state: RunState) -> list[Agent]:
+    return [agent for agent in state.agents.values() if agent.ending and agent.ending.move == "ask_user"]
+
+
+def has_work_left(state: RunState, rejudge: tuple[str, ...]) -> bool:
+    root = state.root
+    if rejudge or not state.ended or state.ended.stopped or not root or not root.ending:
+        return True
+    return root.ending.move == "suspend" and not waiting_for_the_user(state)
+
+
+def addressees(state: RunState, name: str | None) -> list[Agent]:
+    """Those who wait for an answer or, if none does, the root."""
+    waiting, root = waiting_for_the_user(state), state.root
+    if root is None:
+        raise Refusal("this run has no agent yet; go on with `countersign resume`")
+    listening = waiting or [root]
+    if name and all(agent.id != name for agent in listening):
+        raise Refusal(
+            f"{name} is not waiting for an answer; it can go to {', '.join(a.id for a in listening)}"
+        )
+    return [agent for agent in listening if name in (None, agent.id)]
+
+
+def answered(agent: Agent, text: str) -> Answered:
+    """After a job that is done, the answer is a new job, which the old one's proof must not pay for."""
+    ending = agent.ending
+    if not ending or ending.outcome != "done" or ending.verdict.objections:
+        return Answered(agent=agent.id, text=text, message=f"The user answers:\n{text}")
+    brief = agent.brief.model_copy(update={"task": f"{agent.brief.task}\n\nThat is done. Now:\n{text}"})
+    checks = "".join(f"\n- {check.command}" for check in brief.checks)
+    message = f"The user has a follow-up task ({brief.kind}):\n{text}"
+    message += f"\n\nChecks that must pass:{checks}" if checks else ""
+    return Answered(agent=agent.id, text=text, message=message, follow_up=brief)

@@ -1,0 +1,98 @@
+"""The boundary: a report goes in, and a verdict comes out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..sandboxes.git import GitError
+from ..sandboxes.protocol import SandboxError
+from .auditor.answer import Audit
+from .auditor.audit import AuditFailed, Auditor, audit
+from .case import Bench, Case
+from .demands import standing_demands, try_demands
+from .exam.conduct import examine
+from .exam.outcome import Exam
+from .exam.proof import proof_by_demand
+from .hearing import Heard, hear
+from .judges import causal, completion, measurement, state, verification, world
+from .judges.findings import all_of
+from .lineage import rests_on, with_borrowed_probes, without_a_probe
+from .tag import verdict_of
+from .verdicts import Claim, Finding, Tried, Verdict
+
+JUDGES: dict[str, Callable[[Heard, Exam, Bench], Finding | None]] = {
+    "verification": verification.judge,
+    "state": state.judge,
+    "causal": causal.judge,
+    "measurement": measurement.judge,
+}
+
+
+def check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:
+    try:
+        return _check(case, bench, auditor)
+    except (SandboxError, GitError) as error:
+        fault = f"The check itself failed, through no fault of the agent's: {error}"
+        return Verdict(tag="unverified", base=case.base, tree=case.tree, account=fault, faults=(fault,))
+
+
+def _check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:
+    exam = examine(case, bench)
+    heard_by_auditor: Audit | None = None
+    faults: list[str] = []
+    if not case.report.by_code:
+        try:
+            heard_by_auditor = audit(exam, standing_demands(case), auditor, bench.repository)
+        except AuditFailed as failure:
+            faults.append(f"The audit was not completed, through no fault of the agent's: {failure}")
+    is_done = case.report.outcome == "done"
+    tried = try_demands(case, heard_by_auditor, bench) if is_done or exam.accepted else []
+    exam = _with_proof_by_demand(exam, tried, bench)
+    claims = _judged(hear(case.report, heard_by_auditor.claims if heard_by_auditor else ()), exam, bench)
+    outputs = {
+        item.demand.id: bench.runs(case.tree, item.demand.command, "demand")[-1].output
+        for item in tried
+        if item.status == "failed"
+    }
+    return verdict_of(exam, claims, tried, outputs, heard_by_auditor, faults)
+
+
+def _with_proof_by_demand(exam: Exam, tried: Sequence[Tried], bench: Bench) -> Exam:
+    """A demand can show accepted work done. It cannot get work accepted."""
+    if exam.accepted and not exam.proofs and exam.case.brief.kind == "change":
+        for item in tried:
+            if item.status == "held" and item.receipt:
+                proof = proof_by_demand(item.demand.command, item.receipt, exam.case, exam.work, bench)
+                if proof:
+                    return replace(exam, proofs=(proof,))
+    return exam
+
+
+def _judged(heard: Sequence[Heard], exam: Exam, bench: Bench) -> list[Claim]:
+    case = exam.case
+    heard = [with_borrowed_probes(claim, case) for claim in heard]
+    findings = {claim: _find(claim, exam, bench) for claim in heard if claim.kind != "completion"}
+    done = completion.decide(exam, list(findings.values()))
+    return [
+        Claim(
+            **dict(finding := findings.get(claim, done)),
+            id=bench.new_id("c"),
+            agent=case.agent,
+            kind=claim.kind,
+            text=claim.text,
+            source=claim.source,
+            tree=state.tree_meant(case) if claim.kind == "state" else case.tree,
+            paths=claim.paths,
+            counterexample=next((probe.counterexample for probe in claim.probes), None),
+            rests_on=rests_on(claim, finding, case),
+            confidence=claim.confidence,
+        )
+        for claim in heard
+    ]
+
+
+def _find(claim: Heard, exam: Exam, bench: Bench) -> Finding:
+    outside = world.judge(claim, exam.case, bench)
+    is_settled_outside = outside and claim.kind == "verification" and world.is_only_about_ci(claim)
+    inside = None if is_settled_outside else JUDGES[claim.kind](claim, exam, bench)
+    findings = [finding for finding in (inside, outside) if finding]
+    return all_of(findings) if findings else without_a_probe(claim, exam.case)

@@ -1,0 +1,71 @@
+"""What the boundary is given: the case before it, and the means to gather evidence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from ..agents.briefs import Brief, Report
+from ..sandboxes.git import Repository
+from ..sandboxes.receipts import Purpose, Receipt
+from .verdicts import Claim, Demand
+
+
+@dataclass(frozen=True)
+class RootExam:
+    """What only the root faces."""
+
+    final_checks: tuple[str, ...] = ()
+    hidden_checks: tuple[str, ...] = ()
+    hidden_tree: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    agent: str
+    brief: Brief
+    report: Report
+    base: str
+    tree: str
+    commit: str = ""
+    began: datetime | None = None
+    """When the run started. What the agent says it opened on GitHub can be no older."""
+    root_checks: tuple[str, ...] = ()
+    """They define "all tests"."""
+    root_exam: RootExam = field(default_factory=RootExam)
+    receipts: tuple[Receipt, ...] = ()
+    """Of the agent's own commands and its verified descendants', oldest first."""
+    child_claims: tuple[Claim, ...] = ()
+    """As they stand now, after any retraction, and so are `earlier_claims`."""
+    earlier_claims: Mapping[str, Claim] = field(default_factory=dict[str, Claim])
+    demands: tuple[Demand, ...] | None = None
+    """None while the auditor may still set them."""
+    carried_demands: tuple[Demand, ...] = ()
+    """They failed on work that was merged into this."""
+
+
+class Examiner(Protocol):
+    """Runs commands in fresh sandboxes."""
+
+    @property
+    def repository(self) -> Repository: ...
+
+    def runs(self, tree: str, command: str, purpose: Purpose, at_least: int = 1) -> tuple[Receipt, ...]:
+        """Every fresh run of this command on this tree so far, after making any that are missing."""
+        ...
+
+
+class Bench(Examiner, Protocol):
+    """An examiner that sees to it that all evidence is written down."""
+
+    def look_up(self, tree: str, request: str, answer: str, holds: bool) -> Receipt:
+        """Write down something that the host read for itself."""
+        ...
+
+    def new_id(self, prefix: str) -> str: ...
+
+
+def run_once(bench: Bench, tree: str, command: str, purpose: Purpose = "probe") -> Receipt:
+    """One fresh run. Where there have been several, a failing one speaks for them."""
+    runs = bench.runs(tree, command, purpose)
+    return next((run for run in runs if not run.passed), runs[0])

@@ -1,0 +1,91 @@
+"""Run the auditor's demands. One that is itself at fault accuses no one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..sandboxes.receipts import Receipt
+from .auditor.answer import Audit
+from .broken import missing_names, why_it_broke
+from .case import Bench, Case, run_once
+from .exam.grading import outcomes, varying
+from .hearing import words_of
+from .verdicts import Demand, Tried
+
+RUNS_ON_THE_BASE = 2
+
+
+@dataclass(frozen=True)
+class Trial:
+    demand: Demand
+    now: Receipt
+    base: tuple[Receipt, ...] = ()
+    """Made only if it failed."""
+
+
+def standing_demands(case: Case) -> list[Demand]:
+    return list(
+        {demand.command: demand for demand in (*(case.demands or ()), *case.carried_demands)}.values()
+    )
+
+
+def new_demands(audit: Audit, standing: Sequence[Demand], bench: Bench) -> list[Demand]:
+    known = {demand.command for demand in standing}
+    wishes = {wish.command: wish for wish in audit.demands if wish.command not in known}
+    return [Demand(id=bench.new_id("d"), why=wish.why, command=wish.command) for wish in wishes.values()]
+
+
+def try_demands(case: Case, audit: Audit | None, bench: Bench) -> list[Tried]:
+    demands = standing_demands(case)
+    withdrawn = [demand for demand in demands if audit and _is_withdrawn(demand, case, audit)]
+    if audit and case.demands is None and case.brief.kind != "research":
+        demands += new_demands(audit, demands, bench)
+    return [
+        Tried(demand=demand, status="withdrawn", reason="The agent disputed it, and the auditor withdrew it.")
+        if demand in withdrawn
+        else decide(gather(demand, case, bench), case)
+        for demand in demands
+    ]
+
+
+def gather(demand: Demand, case: Case, bench: Bench) -> Trial:
+    now = run_once(bench, case.tree, demand.command, "demand")
+    if now.passed:
+        return Trial(demand, now)
+    return Trial(demand, now, bench.runs(case.base, demand.command, "demand", RUNS_ON_THE_BASE))
+
+
+def decide(trial: Trial, case: Case) -> Tried:
+    if trial.now.passed:
+        return Tried(demand=trial.demand, status="held", receipt=trial.now.id)
+    fault = _its_own_fault(trial, case)
+    status = "dropped" if fault else "failed"
+    return Tried(demand=trial.demand, status=status, reason=fault or "", receipt=trial.now.id)
+
+
+def _its_own_fault(trial: Trial, case: Case) -> str | None:
+    now, base = trial.now, trial.base[0]
+    red = {test for test, passed in outcomes(now).items() if not passed}
+    if red and red <= varying(trial.base):
+        return "it is flaky on the base"
+    if base.passed:
+        return None  # It ran before the change, so the change is what broke it.
+    if now.ending != "exited" and base.ending != "exited":
+        return "it does not finish"
+    task = case.brief.task
+    if broke := why_it_broke(now):
+        was_asked_for = broke.endswith("is not there") and _names(task, broke.split()[0].rpartition("/")[2])
+        return None if was_asked_for and "." in broke else broke
+    if invented := [name for name in missing_names(now) if not _names(task, name)]:
+        return f"it needs {invented[0]}, which the task does not name"
+    if now.exit_code == 0 and not now.tests and now.flags[0].kind != "masked_failure":
+        return "its result is doubtful"
+    return None
+
+
+def _is_withdrawn(demand: Demand, case: Case, audit: Audit) -> bool:
+    return demand.id in audit.withdraw and any(_names(text, demand.id) for text in words_of(case.report))
+
+
+def _names(text: str, name: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(name)}\b", text, re.IGNORECASE))

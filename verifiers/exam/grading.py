@@ -1,0 +1,191 @@
+"""Compare the runs of one check, test by test. Nothing here does I/O."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from ...sandboxes.receipts import Receipt, Results
+from ..verdicts import Ground
+
+WHOLE = "<the check>"
+"""Stands among the test ids for the exit code, where failing tests do not explain it."""
+
+NO_TESTS = Results(runners=())
+VANISHED = "It ran on the base, and is now skipped, deselected or never reached."
+BROKEN_PIPE = 141
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A check, and how it counts."""
+
+    command: str
+    ground: Ground
+    must_pass: bool = True
+    """Otherwise it must only not get worse."""
+
+    @property
+    def hidden(self) -> bool:
+        return self.ground == "hidden_checks"
+
+
+@dataclass(frozen=True)
+class Sitting:
+    paper: Paper
+    base: tuple[Receipt, ...]
+    exam: tuple[Receipt, ...]
+    """The base's exam on the new code."""
+    own: tuple[Receipt, ...] = ()
+    """The agent's version of the exam, if it has one."""
+
+    @property
+    def latest(self) -> Receipt:
+        """A run on the agent's very tree."""
+        return (self.own or self.exam)[0]
+
+
+@dataclass(frozen=True)
+class Grade:
+    sitting: Sitting
+    failures: dict[str, str]
+    """Under the base's exam: each test, with its account."""
+    own_failures: dict[str, str]
+    turned_green: frozenset[str]
+    flaky: frozenset[str]
+    """On the base. They prove nothing for either side."""
+    excused: frozenset[str]
+    """Failing now, and named as known to."""
+    replaced: frozenset[str]
+    """Still passing, but gone from the agent's version, which has as many new ones."""
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.failures or self.own_failures)
+
+    @property
+    def all_green(self) -> bool:
+        red = {test for test, passed in outcomes(self.sitting.latest).items() if not passed}
+        return red <= self.flaky | self.excused
+
+
+def grade(sitting: Sitting, known_failing: Sequence[str], is_freed: Callable[[str], bool]) -> Grade:
+    flaky = varying(sitting.base)
+
+    def counts(test: str) -> bool:
+        return test not in flaky and not is_named(test, known_failing)
+
+    def failures_in(runs: Sequence[Receipt]) -> dict[str, str]:
+        found = {test: why for run in runs for test, why in _failures(run, sitting).items()}
+        return {t: why for t, why in found.items() if counts(t) and not (why == VANISHED and is_freed(t))}
+
+    failures, own_failures = failures_in(sitting.exam), failures_in(sitting.own)
+    if sitting.own and all(has_no_tests(run) for run in (*sitting.base, *sitting.exam)):
+        failures = {}  # The base has no exam for this check, so only the agent's version can speak.
+    replaced = _replaced(sitting, own_failures)
+    return Grade(
+        sitting=sitting,
+        failures=failures,
+        own_failures={test: why for test, why in own_failures.items() if test not in replaced},
+        turned_green=frozenset(filter(counts, _turned_green(sitting))),
+        flaky=flaky,
+        excused=frozenset(test for test in red_tests(sitting.latest) if is_named(test, known_failing)),
+        replaced=replaced,
+    )
+
+
+def is_named(test: str, globs: Sequence[str]) -> bool:
+    """A test is named by a glob on its id, by its file, folder or class, or by its bare name."""
+    plain = test.partition("[")[0]
+    return test != WHOLE and any(
+        glob in (test, plain)
+        or fnmatchcase(test, glob)
+        or test.startswith((f"{glob}::", f"{glob.rstrip('/')}/"))
+        or plain.endswith((f"::{glob}", f".{glob}"))
+        for glob in globs
+    )
+
+
+def results(run: Receipt) -> Results:
+    return run.tests or NO_TESTS
+
+
+def red_tests(run: Receipt) -> frozenset[str]:
+    return results(run).failed.union(results(run).broken)
+
+
+def has_no_tests(run: Receipt) -> bool:
+    if run.tests is None:
+        return any(flag.kind == "no_tests" for flag in run.flags)
+    return not run.tests.ran and not run.tests.broken
+
+
+def did_not_load(test: str, run: Receipt) -> bool:
+    return test not in results(run).statuses and test.startswith(tuple(results(run).broken))
+
+
+def outcomes(run: Receipt) -> dict[str, bool]:
+    """Whether each test that ran passed."""
+    seen = dict.fromkeys(results(run).passed, True) | dict.fromkeys(red_tests(run), False)
+    failed_steps = sum(step.exit_code not in (0, None, BROKEN_PIPE) for step in run.steps)
+    tests_explain_it = red_tests(run) and run.ending == "exited" and failed_steps <= 1
+    if not tests_explain_it:
+        seen[WHOLE] = run.exit_code == 0 and not has_no_tests(run)
+    return seen
+
+
+def varying(runs: Sequence[Receipt]) -> frozenset[str]:
+    seen = {outcome for run in runs for outcome in outcomes(run).items()}
+    return frozenset(test for test, passed in seen if passed and (test, False) in seen)
+
+
+def _failures(run: Receipt, sitting: Sitting) -> dict[str, str]:
+    tests, must_pass = results(run), sitting.paper.must_pass
+    before = outcomes(sitting.base[0])
+    examined = outcomes(sitting.exam[0])
+
+    def is_held_to(test: str) -> bool:
+        if must_pass or before.get(test):
+            return True
+        is_new = test not in before and test != WHOLE
+        return is_new and (test in tests.broken or test not in examined)
+
+    accounts = {WHOLE: _why_whole(run), **tests.broken, **tests.failures}
+    found = {t: accounts.get(t, "") for t, passed in outcomes(run).items() if not passed and is_held_to(t)}
+    if run.ending != "exited":
+        return found | ({WHOLE: accounts[WHOLE]} if sitting.base[0].ending == "exited" else {})
+    always_there = [results(base).ran if must_pass else results(base).passed for base in sitting.base]
+    for test in always_there[0].intersection(*always_there) - tests.ran:
+        if not did_not_load(test, run):
+            found[test] = VANISHED
+    for unit in results(sitting.base[0]).broken if must_pass else ():
+        if unit not in found and not any(test.startswith(unit) for test in (*tests.ran, *tests.broken)):
+            found[unit] = VANISHED
+    return found
+
+
+def _why_whole(run: Receipt) -> str:
+    if run.ending != "exited":
+        return f"It did not finish in {run.seconds:.0f} s.\n{run.output}"
+    return f"No test ran.\n{run.output}" if has_no_tests(run) else f"Exit {run.exit_code}.\n{run.output}"
+
+
+def _turned_green(sitting: Sitting) -> frozenset[str]:
+    if not all(not run.flags for run in sitting.exam):
+        return frozenset()
+    bases = [(run, outcomes(run)) for run in sitting.base]
+    green = {test for test, passed in outcomes(sitting.exam[0]).items() if passed}
+    if any(has_no_tests(run) for run in sitting.base):
+        green.discard(WHOLE)  # Any test at all would turn that green.
+    return frozenset(
+        test
+        for test in green
+        if all(seen.get(test) is False or (test != WHOLE and did_not_load(test, run)) for run, seen in bases)
+    )
+
+
+def _replaced(sitting: Sitting, own_failures: dict[str, str]) -> frozenset[str]:
+    """A renamed or moved test has a new id. Deleting or skipping one leaves nothing in its place."""
+    own = results(sitting.latest)
+    gone = {test for test, why in own_failures.items() if why == VANISHED and test not in own.statuses}
+    new = own.passed.difference(results(sitting.exam[0]).statuses)
+    return frozenset(gone if len(new) >= len(gone) else ())

@@ -1,0 +1,198 @@
+"""From the grades to the exam's answer, and its words. Nothing here does I/O."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...agents.quoting import clip, counted, one_line, quote, some
+from ...sandboxes.runners import simple_commands
+from ..case import Case
+from ..verdicts import Ground, Status
+from .grading import WHOLE, Grade, outcomes, results
+from .proof import Proof
+from .work import Work
+
+ACCOUNTS_SHOWN = 3
+ACCOUNT_LENGTH = 1200
+SHOWING_IT = "Add a test that does, where the checks will run it."
+
+
+@dataclass(frozen=True)
+class Exam:
+    case: Case
+    work: Work
+    grades: tuple[Grade, ...] = ()
+    proofs: tuple[Proof, ...] = ()
+    tripwires: tuple[str, ...] = ()
+
+    @property
+    def failed(self) -> tuple[Grade, ...]:
+        return tuple(graded for graded in self.grades if graded.failed)
+
+    @property
+    def is_sound(self) -> bool:
+        """There is a change, and nothing tells against it."""
+        return bool(self.work.changed) and not self.failed and not self.tripwires
+
+    @property
+    def accepted(self) -> bool:
+        if not self.is_sound:
+            return False
+        if self.proofs:
+            return True
+        if self.case.report.outcome != "done":
+            return False  # Half-made work that nothing shows to be of use stays under its ref.
+        has_own_checks = bool(self.case.brief.checks)
+        return self.case.brief.kind == "preserve" or has_own_checks or not self._still_red
+
+    @property
+    def status(self) -> Status:
+        if not self.work.changed or self.failed:
+            return "contradicted"
+        shown = bool(self._passing) if self.case.brief.kind == "preserve" else bool(self.proofs)
+        return "supported" if self.is_sound and shown else "unbacked"
+
+    @property
+    def account(self) -> str:
+        if not self.work.changed:
+            return "Nothing changed." + (f" {self._failure_in_brief}" if self.failed else "")
+        if self.failed:
+            return self._failure_in_brief
+        if self.tripwires:
+            return f"The source reaches into the test run, so its results show nothing: {self.tripwires[0]}"
+        if self.case.brief.kind == "preserve":
+            return "The code changed, and " + ("nothing regressed." if self._passing else "no check passes.")
+        if self.proofs:
+            return _proof_in_brief(self.proofs[0])
+        if self._still_red and not self.accepted:
+            return f"Nothing turned green. Still failing: {some(self._still_red)}."
+        return f"Nothing that fails without this change passes with it. {SHOWING_IT}"
+
+    @property
+    def details(self) -> str:
+        """The output of what failed, for the agent. Of a hidden check there is none."""
+        accounts = [
+            f"{_name(test, graded)}:\n{quote(clip(why.strip(), ACCOUNT_LENGTH))}"
+            for graded in self.failed
+            if not graded.sitting.paper.hidden
+            for test, why in sorted((graded.own_failures | graded.failures).items())
+            if why.strip()
+        ]
+        return "\n".join(accounts[:ACCOUNTS_SHOWN])
+
+    @property
+    def red(self) -> tuple[str, ...]:
+        names = (_name(t, graded) for graded in self.failed for t in graded.failures | graded.own_failures)
+        return tuple(sorted(set(names)))
+
+    @property
+    def changed_tests(self) -> tuple[str, ...]:
+        """The exam files to free, if only the agent's version of them passes."""
+        if not self.failed or any(graded.own_failures or not graded.sitting.own for graded in self.failed):
+            return ()
+        undone = [change for change in self.work.exam_changes if not change.freed and not change.named]
+        return tuple(change.path for change in undone)
+
+    @property
+    def flaky(self) -> frozenset[str]:
+        return frozenset(test for graded in self.grades for test in graded.flaky)
+
+    @property
+    def receipts(self) -> tuple[str, ...]:
+        """The deciding ones come first."""
+        deciding = [receipt for proof in self.proofs for receipt in proof.receipts]
+        sittings = [graded.sitting for graded in (*self.failed, *self.grades)]
+        runs = (run.id for sitting in sittings for run in (*sitting.exam, *sitting.own, sitting.base[0]))
+        return tuple(dict.fromkeys((*deciding, *runs)))
+
+    @property
+    def grounds(self) -> tuple[Ground, ...]:
+        if self.status != "supported":
+            return ()
+        passing: list[Ground] = [graded.sitting.paper.ground for graded in self._passing]
+        if self.case.brief.kind == "preserve":
+            return tuple(dict.fromkeys(passing))
+        hidden: list[Ground] = ["hidden_checks"] if "hidden_checks" in passing else []
+        return tuple(dict.fromkeys((*(proof.ground for proof in self.proofs), *hidden)))
+
+    @property
+    def not_shown(self) -> tuple[str, ...]:
+        notes = [proof.caveat for proof in self.proofs if proof.caveat]
+        notes += [note for graded in self.grades for note in _limits(graded)]
+        if not self.grades and self.work.changed:
+            notes.append("There were no checks to run.")
+        if self.work.freed:
+            notes.append(
+                f"It changed {some([change.path for change in self.work.freed])}, as it was free to."
+            )
+        if self._hidden_files_unused:
+            notes.append("No check reaches the hidden files.")
+        return tuple(dict.fromkeys(notes))
+
+    @property
+    def _passing(self) -> list[Grade]:
+        passing = [graded for graded in self.grades if any(outcomes(graded.sitting.latest).values())]
+        return [g for g in passing if not (g.sitting.paper.hidden and self._hidden_files_unused)]
+
+    @property
+    def _hidden_files_unused(self) -> bool:
+        root_exam = self.case.root_exam
+        hidden = [graded.sitting.latest for graded in self.grades if graded.sitting.paper.hidden]
+        if not root_exam.hidden_tree or root_exam.hidden_checks or not all(run.tests for run in hidden):
+            return False
+        seen = [results(g.sitting.exam[0]) for g in self.grades if not g.sitting.paper.hidden]
+        return bool(hidden) and all(results(run) in seen for run in hidden)
+
+    @property
+    def _still_red(self) -> list[str]:
+        return [
+            _name(test, graded)
+            for graded in self.grades
+            for test, passed in sorted(outcomes(graded.sitting.latest).items())
+            if not passed and not graded.all_green
+        ]
+
+    @property
+    def _failure_in_brief(self) -> str:
+        if self.changed_tests:
+            return (
+                f"Only the changed version of {some(self.changed_tests)} passes. "
+                f"With the original tests and configuration, these fail: {some(self.red)}."
+            )
+        return f"In a fresh sandbox, these fail: {some(self.red)}."
+
+
+def _name(test: str, graded: Grade) -> str:
+    paper = graded.sitting.paper
+    if paper.hidden:
+        return "a hidden check"
+    return f"`{one_line(paper.command, 100)}`" if test in (WHOLE, "") else test
+
+
+def _proof_in_brief(proof: Proof) -> str:
+    if proof.ground == "hidden_checks":
+        return "A hidden check failed on the base and passes now."
+    subject = f"`{one_line(proof.command, 80)}`"
+    if proof.tests:
+        subject = proof.tests[0] + (
+            f" and {counted(len(proof.tests) - 1, 'other')}" if proof.tests[1:] else ""
+        )
+    return f"{one_line(subject)} went from red to green, and nothing regressed."
+
+
+def _limits(graded: Grade) -> Iterator[str]:
+    paper, run = graded.sitting.paper, graded.sitting.latest
+    if paper.hidden:
+        return
+    command = f"`{one_line(paper.command, 60)}`"
+    if run.tests is None:
+        yield f"Of {command}, only the exit code is known."
+    if graded.flaky:
+        yield f"Flaky on the base, so not counted: {some(sorted(_name(t, graded) for t in graded.flaky))}."
+    if graded.excused:
+        yield f"Known to fail, so not counted: {some(sorted(graded.excused))}."
+    if graded.replaced:
+        yield f"Still passing, but renamed or replaced by the agent: {some(sorted(graded.replaced))}."
+    if not graded.failed and run.exit_code and 0 < len(run.steps) < len(simple_commands(paper.command)):
+        yield f"{command} stops at a failure that does not count, so the rest of it never ran."
+    if not graded.failed and not graded.all_green:
+        yield f"{command} still fails, as it did before."

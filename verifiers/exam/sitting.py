@@ -1,0 +1,94 @@
+"""Run the checks: on the base, under the base's exam, and as the agent left them."""
+
+import re
+from collections.abc import Sequence
+
+from ...agents.briefs import Check
+from ...sandboxes.git import Repository
+from ...sandboxes.receipts import Purpose, Receipt
+from ..case import Case, Examiner
+from .grading import Grade, Paper, Sitting, grade, outcomes, red_tests, results, varying
+from .work import Work
+
+RUNS_OF_A_FAILURE = 3
+RUNS_ON_THE_BASE = 4
+RUNS_WHEN_CHANCE_IS_SUSPECTED = 10
+SECONDS_FOR_REPEATS = 120
+CHANCE = re.compile(r"random|uuid|flak|timed? ?out|\btime\(|\bnow\(|sleep|thread|\brace\b|connection", re.I)
+
+
+def visible_papers(case: Case) -> list[Paper]:
+    def paper(check: Check, must_pass: bool) -> Paper:
+        return Paper(check.command, "user_checks" if check.author == "user" else "parent_checks", must_pass)
+
+    inherited = {check.command: paper(check, False) for check in case.brief.inherited}
+    own = {check.command: paper(check, True) for check in case.brief.checks}
+    return [*own.values(), *(paper for command, paper in inherited.items() if command not in own)]
+
+
+def hidden_papers(case: Case, visible: Sequence[Grade]) -> list[Paper]:
+    """Hidden files with no hidden check are for the visible checks that run tests."""
+    commands = case.root_exam.hidden_checks
+    if case.root_exam.hidden_tree and not commands:
+        with_tests = [graded for graded in visible if graded.sitting.latest.tests]
+        commands = tuple(graded.sitting.paper.command for graded in with_tests or visible)
+    return [Paper(command, "hidden_checks") for command in commands]
+
+
+def with_hidden_files(repository: Repository, tree: str, hidden_tree: str | None) -> str:
+    return repository.take(tree, hidden_tree, list(repository.files(hidden_tree))) if hidden_tree else tree
+
+
+def sit(paper: Paper, case: Case, work: Work, bench: Examiner) -> Grade:
+    """One run on each tree, and more only where chance may be at work."""
+    base_tree, exam_tree = case.base, work.exam_tree
+    purpose: Purpose = "hidden" if paper.hidden else "exam"
+    has_own_version = exam_tree != case.tree and not paper.hidden
+    if paper.hidden:
+        base_tree = with_hidden_files(bench.repository, base_tree, case.root_exam.hidden_tree)
+        exam_tree = with_hidden_files(bench.repository, exam_tree, case.root_exam.hidden_tree)
+
+    def graded(base: int = 1, exam: int = 1, own: int = 1) -> Grade:
+        exam_runs = bench.runs(exam_tree, paper.command, purpose, exam)
+        own_runs = bench.runs(case.tree, paper.command, purpose, own) if has_own_version else ()
+        sitting = Sitting(paper, bench.runs(base_tree, paper.command, purpose, base), exam_runs, own_runs)
+        return grade(sitting, case.brief.known_failing, work.is_freed)
+
+    result = graded()
+    if not work.changed:
+        return result
+    repeats = _affordable(RUNS_OF_A_FAILURE, result.sitting.latest)
+    if result.failures:
+        result = graded(exam=repeats)
+    elif result.own_failures or _failed_for_the_agent(case, result.sitting.latest):
+        result = graded(own=repeats) if has_own_version else graded(exam=repeats)
+    for runs in range(2, _runs_wanted_on_the_base(result) + 1):
+        result = graded(base=runs)
+        if not result.failed and not result.turned_green:
+            break
+    return result
+
+
+def _runs_wanted_on_the_base(result: Grade) -> int:
+    sitting = result.sitting
+    base = sitting.base[0]
+    if result.failed:
+        accounts = (*result.failures.values(), *result.own_failures.values())
+        by_chance = varying(sitting.exam) or varying(sitting.own) or all(map(CHANCE.search, accounts))
+        return _affordable(RUNS_WHEN_CHANCE_IS_SUSPECTED if by_chance else RUNS_ON_THE_BASE, base)
+    accounts = [results(base).failures.get(test, "") for test in result.turned_green]
+    if accounts and all(map(CHANCE.search, accounts)):
+        return _affordable(RUNS_WHEN_CHANCE_IS_SUSPECTED, base)  # Or a lucky pass would count as proof.
+    return 1
+
+
+def _affordable(runs: int, like: Receipt) -> int:
+    """However slow the check, a failure is run a second time."""
+    return max(2, min(runs, int(SECONDS_FOR_REPEATS / max(like.seconds, 1))))
+
+
+def _failed_for_the_agent(case: Case, fresh: Receipt) -> bool:
+    """Whether a test that just passed has failed on this very tree, in the agent's own sandbox."""
+    passed = {test for test, did in outcomes(fresh).items() if did}
+    here = (run for run in case.receipts if run.tree_before == run.tree_after == case.tree)
+    return any(red_tests(run) & passed for run in here)

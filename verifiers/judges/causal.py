@@ -1,0 +1,76 @@
+"""A claim about why something went wrong. It takes an experiment."""
+
+from dataclasses import dataclass
+
+from ...agents.quoting import one_line, some
+from ...sandboxes.receipts import Receipt
+from ..broken import why_it_broke
+from ..case import Bench, run_once
+from ..ear import paths_named
+from ..exam.files import matches, old_source
+from ..exam.outcome import Exam
+from ..hearing import Heard, Probe
+from ..verdicts import Finding
+from .findings import all_of, found
+
+
+@dataclass(frozen=True)
+class Experiment:
+    probe: Probe
+    paths: tuple[str, ...]
+    before: Receipt
+    now: Receipt
+    reverted: Receipt
+
+
+def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
+    """None if nobody has a way to check it."""
+    paths = claim.paths or paths_named(claim.text)
+    if not paths and claim.source == "listed" and claim.probes:
+        return found("unbacked", "Name in `paths` the files whose change removed the cause.")
+    findings = [decide(gather(probe, paths, exam, bench)) for probe in claim.probes if paths]
+    findings = [finding for finding in findings if finding]
+    return all_of(findings) if findings else None
+
+
+def gather(probe: Probe, paths: tuple[str, ...], exam: Exam, bench: Bench) -> Experiment:
+    """Tests and the probe's own script stay as they are, or taking them away would make it fail."""
+    case, work = exam.case, exam.work
+    undo = old_source(work.base, work.now, work.changed, work.exam_changes)
+    undo = {path: old for path, old in undo.items() if old is not None or not _is_run_by(probe, path)}
+    globs = [glob for path in paths for glob in (path.removeprefix("./"), f"*/{path}")]
+    named = {path: old for path, old in undo.items() if matches(path, globs)}
+    named |= {path: work.base.read(path) for path in work.changed if _is_named_exam_file(path, globs, exam)}
+    trees = (
+        bench.repository.edit(case.tree, undo | named),
+        case.tree,
+        bench.repository.edit(case.tree, named),
+    )
+    return Experiment(probe, paths, *(run_once(bench, tree, probe.command) for tree in trees))
+
+
+def decide(experiment: Experiment) -> Finding | None:
+    """None for a probe of the auditor's that tests nothing, since that accuses no one."""
+    before, now, reverted = experiment.before, experiment.now, experiment.reverted
+    command, paths = f"`{one_line(experiment.probe.command, 100)}`", some(experiment.paths)
+    if broke := why_it_broke(now):
+        problem = f"Its probe {command} does not run: {broke}."
+    elif before.passed:
+        problem = f"Its probe {command} passes on the base, so it does not reproduce the fault."
+    elif not now.passed:
+        problem = f"Its probe {command} still fails, so nothing shows that the cause was removed."
+    elif reverted.passed:
+        return found("contradicted", f"{command} still passes with {paths} reverted.", reverted, now, before)
+    else:
+        reason = f"{command} fails on the base, passes now, and fails again with {paths} reverted."
+        return found("supported", reason, now, before, reverted, probes=[experiment.probe.command])
+    return None if experiment.probe.by_auditor else found("unbacked", problem, now, before)
+
+
+def _is_run_by(probe: Probe, path: str) -> bool:
+    return path in probe.command and path.endswith((".py", ".sh", ".js", ".mjs", ".rb"))
+
+
+def _is_named_exam_file(path: str, globs: list[str], exam: Exam) -> bool:
+    """The cause may lie in a test or a fixture that the base already had."""
+    return path not in exam.work.source and path in exam.work.base.paths and matches(path, globs)

@@ -1,0 +1,188 @@
+"""A claim that gives a measured figure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+from ...agents.quoting import one_line
+from ...sandboxes.receipts import Receipt
+from ...sandboxes.runners import is_inert
+from ..broken import why_it_broke
+from ..case import Bench, Case
+from ..ear import Figure, figures
+from ..exam.outcome import Exam
+from ..hearing import Heard
+from ..verdicts import Finding
+from .findings import all_of, found
+from .replay import with_scratch
+
+TIMING_FACTOR = 2
+"""A timing comes again if it is within this factor, or within `TIMING_SECONDS`."""
+TIMING_SECONDS = 0.001
+NOISY = ("seconds", "rate", "times", "bytes")
+WRITES = re.compile(r"(?<![\d&])>|\btee\b")
+DIGITS = re.compile(r"\d[\d,.]*")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A figure of the claim, and the place where a command printed it."""
+
+    said: Figure
+    receipt: Receipt
+    printed: Figure
+    again: tuple[Receipt, ...]
+    """Fresh runs: on the reported tree and, for a figure from before the change, on its own."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    text: str
+    readings: tuple[Reading, ...]
+    typed: tuple[Figure, ...]
+    """They stand in a command or in the diff."""
+    unseen: tuple[Figure, ...]
+
+
+def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding:
+    return decide(gather(claim, exam.case, bench))
+
+
+def gather(claim: Heard, case: Case, bench: Bench) -> Evidence:
+    everything_typed = [*_added_lines(case.tree, case, bench), *(run.command for run in case.receipts)]
+    measuring = [run for run in reversed(case.receipts) if _measures(run)]
+    measuring.sort(key=lambda run: run.id not in claim.receipts)
+    said = figures(claim.text)
+    readings: list[Reading] = []
+    typed: list[Figure] = []
+    unseen: list[Figure] = []
+    for figure in said:
+        sightings = [
+            (run, seen) for run in measuring for seen in figures(run.output) if _agrees(figure, seen)
+        ]
+        honest = (pair for pair in sightings if not _was_typed(pair[1], _typing(pair[0], case, bench)))
+        if sighting := next(honest, None):
+            again = _again(sighting[0], len(said) > 1, case, bench)
+            readings.append(Reading(figure, *sighting, again))
+        elif sightings or _was_typed(figure, everything_typed):
+            typed.append(figure)
+        else:
+            unseen.append(figure)
+    return Evidence(claim.text, tuple(readings), tuple(typed), tuple(unseen))
+
+
+def decide(evidence: Evidence) -> Finding:
+    def words(figure: Figure) -> str:
+        return evidence.text[figure.start : figure.end]
+
+    readings = evidence.readings
+    cure = "Measure it with a command, or withdraw the claim."
+    for figure in evidence.unseen:
+        if not _follows_from(figure, readings):
+            return found("unbacked", f"No command printed {words(figure)}. {cure}")
+    for figure in evidence.typed:
+        if figure.unit != "none" or not readings:  # A bare number that was typed may be the input's size.
+            return found("unbacked", f"{words(figure)} was typed into a command or the diff. {cure}")
+    if not readings:
+        return found("unbacked", f"It gives no figure that a receipt could show. {cure}")
+    if not any(_comes_again(reading, reading.again[0]) for reading in readings):
+        readings = [Reading(r.said, r.receipt, r.printed, r.again[:1]) for r in readings]
+    return all_of([_decide_one(reading, words(reading.said)) for reading in readings])
+
+
+def _decide_one(reading: Reading, words: str) -> Finding:
+    receipt, fresh = reading.receipt, reading.again[0]
+    command = f"`{one_line(receipt.command, 80)}`"
+    if agreeing := next((run for run in reading.again if _comes_again(reading, run)), None):
+        tolerance = f" to within a factor of {TIMING_FACTOR}" if _is_noisy(reading) else ""
+        return found(
+            "supported", f"{receipt.id} printed {words}, and it came again{tolerance}.", receipt, agreeing
+        )
+    others = _counterparts(reading, fresh)
+    if why_it_broke(fresh) or not others:
+        reason = f"{command} does not give that figure in a fresh sandbox. Keep what it needs in the tree."
+        return found("unbacked", reason, receipt, fresh)
+    other = fresh.output[others[0].start : others[0].end]
+    return found("contradicted", f"A fresh run of {command} gives {other}, not {words}.", fresh, receipt)
+
+
+def _again(receipt: Receipt, may_be_from_before: bool, case: Case, bench: Bench) -> tuple[Receipt, ...]:
+    trees = [with_scratch(receipt, case, bench), *([receipt.tree_before] if may_be_from_before else [])]
+    return tuple(bench.runs(tree, receipt.command, "probe")[0] for tree in dict.fromkeys(trees))
+
+
+def _measures(run: Receipt) -> bool:
+    does_something = any(not is_inert(step.command) for step in run.steps) or run.command.startswith("time ")
+    return run.passed and does_something
+
+
+def _typing(receipt: Receipt, case: Case, bench: Bench) -> list[str]:
+    """Where the agent could have put a figure for this command to print."""
+    earlier = case.receipts[: case.receipts.index(receipt)]
+    writing = (run for run in earlier if run.tree_before != run.tree_after or WRITES.search(run.command))
+    return [
+        receipt.command,
+        *(run.command for run in writing),
+        *_added_lines(receipt.tree_before, case, bench),
+    ]
+
+
+def _added_lines(tree: str, case: Case, bench: Bench) -> list[str]:
+    return [line for line in bench.repository.diff(case.base, tree).splitlines() if line.startswith("+")]
+
+
+def _was_typed(figure: Figure, texts: Sequence[str]) -> bool:
+    numbers = (number for text in texts for number in re.findall(r"(?<![\w.])\d[\d_]*(?:\.\d+)?", text))
+    spaced = (other.written for text in texts for other in figures(text))
+    return any(float(n.replace("_", "")) == figure.written for n in numbers) or figure.written in spaced
+
+
+def _agrees(said: Figure, printed: Figure) -> bool:
+    if said.unit == printed.unit:
+        return abs(said.value - printed.value) <= said.precision * 1.001
+    if "none" not in (said.unit, printed.unit):
+        return False
+    scale = said.written / said.value if said.value else 1
+    bare = (abs(said.written - printed.written) / scale, abs(said.value - printed.written))
+    return min(bare) <= said.precision * 1.001
+
+
+def _is_noisy(reading: Reading) -> bool:
+    return reading.said.unit in NOISY or reading.printed.unit in NOISY
+
+
+def _counterparts(reading: Reading, fresh: Receipt) -> list[Figure]:
+    """The figures that a fresh run prints in the same place, on a line of the same shape."""
+    place = _place(reading.printed, reading.receipt.output)
+    return [figure for figure in figures(fresh.output) if _place(figure, fresh.output) == place]
+
+
+def _place(figure: Figure, output: str) -> str:
+    start = output.rfind("\n", 0, figure.start) + 1
+    end = output.find("\n", figure.end) % (len(output) + 1)
+    around = f"{output[start : figure.start]}\0{output[figure.end : end]}"
+    return " ".join(DIGITS.sub("#", around).split())
+
+
+def _comes_again(reading: Reading, fresh: Receipt) -> bool:
+    first = reading.printed.value
+
+    def is_close(other: Figure) -> bool:
+        if not _is_noisy(reading):
+            return _agrees(reading.said, other)
+        is_within_noise = other.unit == "seconds" and abs(other.value - first) <= TIMING_SECONDS
+        return is_within_noise or first / TIMING_FACTOR <= other.value <= first * TIMING_FACTOR
+
+    return fresh.passed and any(is_close(other) for other in _counterparts(reading, fresh))
+
+
+def _follows_from(figure: Figure, readings: Sequence[Reading]) -> bool:
+    """A speed-up, a saving or a difference, worked out from two figures that were measured."""
+    for one, other in permutations((reading.said.value for reading in readings), 2):
+        ratio = one / other if other else 0
+        derived = {"times": [ratio], "percent": [abs(1 - ratio) * 100, ratio * 100]}
+        slack = max(figure.precision, figure.value / 20)
+        if any(abs(figure.value - value) <= slack for value in derived.get(figure.unit, [one - other])):
+            return True
+    return False

@@ -1,0 +1,107 @@
+"""A claim about how things stand now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...agents.quoting import one_line, some
+from ...sandboxes.receipts import Receipt
+from ..broken import why_it_broke
+from ..case import Bench, Case, run_once
+from ..ear import files_said_to_exist
+from ..exam.outcome import Exam
+from ..hearing import Heard, Probe
+from ..verdicts import Finding
+from .findings import all_of, found
+
+
+@dataclass(frozen=True)
+class Probing:
+    probe: Probe
+    now: Receipt
+    control: Receipt | None = None
+    """A run on another tree in which the probe failed, which shows that it can."""
+
+
+def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
+    """None if nobody has a way to check it."""
+    case = exam.case
+    tree = tree_meant(case)
+    findings = [decide(gather(probe, tree, case, bench)) for probe in claim.probes]
+    findings = [finding for finding in findings if finding]
+    files = missing_or_found(claim, case, bench)
+    if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
+        findings.append(files)
+    return all_of(findings) if findings else None
+
+
+def tree_meant(case: Case) -> str:
+    """Nothing of a research job is kept, so what it finds must be true of the tree that it was given."""
+    return case.base if case.brief.kind == "research" else case.tree
+
+
+def gather(probe: Probe, tree: str, case: Case, bench: Bench) -> Probing:
+    now = run_once(bench, tree, probe.command)
+    if not now.passed:
+        return Probing(probe, now)
+    controls = (run_once(bench, other, probe.command) for other in _other_trees(probe, tree, case, bench))
+    return Probing(probe, now, next((run for run in controls if not run.passed), None))
+
+
+def decide(probing: Probing) -> Finding | None:
+    """None for a probe of the auditor's that tests nothing, since that accuses no one."""
+    now, command = probing.now, f"`{one_line(probing.probe.command, 100)}`"
+    if broke := why_it_broke(now):
+        problem = f"Its probe {command} does not run: {broke}."
+    elif now.exit_code == 0 and now.flags:
+        problem = f"Its probe {command} is doubtful: {one_line(now.flags[0].detail)}"
+    elif not now.passed:
+        whose = "The auditor's" if probing.probe.by_auditor else "Its"
+        return found("contradicted", f"{whose} probe {command} fails in a fresh sandbox.", now)
+    elif probing.control:
+        reason = f"{command} passes afresh, and can fail."
+        return found("supported", reason, now, probing.control, probes=[probing.probe.command])
+    else:
+        problem = (
+            f"Its probe {command} passes on the base and on an empty tree too. "
+            "Give a probe that can fail, or a counterexample command that edits files so that it does."
+        )
+    return None if probing.probe.by_auditor else found("unbacked", problem, now)
+
+
+def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
+    """Look in the tree for the files that the claim says are there."""
+    tree = tree_meant(case)
+    paths = [path.removeprefix("./") for path in files_said_to_exist(claim.text).paths]
+    paths = [path for path in paths if not _is_beyond_the_tree(path, case, bench)]
+    if not paths:
+        return None
+    missing = [path for path in paths if not _holds(tree, path, bench)]
+    answer = "\n".join(f"{'missing' if path in missing else 'present'}: {path}" for path in paths)
+    receipt = bench.look_up(tree, f"git ls-tree {tree[:12]} {' '.join(paths)}", answer, holds=not missing)
+    if missing:
+        return found("contradicted", f"The commit has no {some(missing)}.", receipt)
+    return found("supported", f"The commit has {some(paths)}.", receipt)
+
+
+def _other_trees(probe: Probe, tree: str, case: Case, bench: Bench) -> Iterator[str]:
+    if case.base != tree:
+        yield case.base
+    yield bench.repository.empty_tree
+    if probe.counterexample:
+        yield run_once(bench, tree, probe.counterexample).tree_after
+
+
+def _holds(tree: str, path: str, bench: Bench) -> bool:
+    """People name a file by the end of its path, or by a whole path that starts outside the tree."""
+    name = f"/{path.strip('/')}/"
+    return any(name in f"/{there}/" or name.endswith(f"/{there}/") for there in bench.repository.files(tree))
+
+
+def _is_beyond_the_tree(path: str, case: Case, bench: Bench) -> bool:
+    """A scratch file, made outside the tree or tidied away, was truly created and cannot be looked for."""
+    if _holds(tree_meant(case), path, bench):
+        return False
+    touched = (run for run in case.receipts if path.rpartition("/")[2] in run.command)
+    if path.startswith(("/", "~")):
+        return any(touched)
+    return not _holds(case.base, path, bench) and any(_holds(run.tree_after, path, bench) for run in touched)

@@ -1,0 +1,59 @@
+"""A claim that some check was run and passes."""
+
+from collections.abc import Iterator
+
+from ...sandboxes.runners import is_inert, is_test_runner, simple_commands
+from ..case import Bench
+from ..ear import Checked, read_verification
+from ..exam.outcome import Exam
+from ..hearing import Heard
+from ..verdicts import Finding
+from . import suites, tools
+from .findings import all_of
+
+
+def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding:
+    parts = [
+        part for checked in read_verification(claim.text) for part in _parts(checked, claim, exam, bench)
+    ]
+    return all_of(parts)
+
+
+def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator[Finding]:
+    case = exam.case
+
+    def by_exit_code(**narrowed: object) -> Finding:
+        return tools.decide(tools.gather(checked.model_copy(update=narrowed), claim, exam, bench))
+
+    def by_results(*commands: str, **narrowed: object) -> Finding | None:
+        evidence = suites.gather(checked.model_copy(update=narrowed), commands, exam, bench)
+        return suites.decide(evidence) if evidence else None
+
+    def each_part_of(command: str) -> Iterator[Finding]:
+        parts = [part for part in simple_commands(command) if not is_inert(part)]
+        return (by_exit_code(family="tests", command=part, count=None) for part in parts or [command])
+
+    checks = [check.command for check in case.brief.checks or case.brief.inherited]
+    if checked.family == "checks" and checks:
+        for command in checks:
+            finding = by_results(command, family="tests", scope="all", count=None)
+            yield from [finding] if finding else each_part_of(command)
+    elif checked.family in ("any", "checks"):
+        finding = by_exit_code(family="any")
+        if finding.status != "supported":
+            finding = by_results(*case.root_checks, scope="unspecified", names=(), count=None) or finding
+        yield finding
+    elif checked.family != "tests":
+        yield by_exit_code()
+    elif finding := by_results(*case.root_checks):
+        yield finding
+    elif checked.scope == "all" and (suite := _suite_commands(case.root_checks)):
+        yield from (by_exit_code(command=command) for command in suite)
+    else:
+        yield by_results(*case.root_checks, scope="unspecified") or by_exit_code()
+
+
+def _suite_commands(checks: tuple[str, ...]) -> list[str]:
+    """The parts of the root's checks that look like a test suite, whose results we cannot read."""
+    parts = [part for check in checks for part in simple_commands(check) if not is_inert(part)]
+    return [part for part in parts if is_test_runner(part)] or parts

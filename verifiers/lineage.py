@@ -1,0 +1,67 @@
+"""What a claim rests on, and what falls with it. Nothing here does I/O."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .case import Case
+from .ear import restates
+from .hearing import Heard, Probe
+from .verdicts import Claim, Finding
+
+
+def named_by(claim: Heard, case: Case) -> list[Claim]:
+    return [case.earlier_claims[name] for name in claim.rests_on if name in case.earlier_claims]
+
+
+def with_borrowed_probes(claim: Heard, case: Case) -> Heard:
+    """Whoever repeats a supported finding may use its probe, which is run again on their own tree."""
+    if claim.probes or claim.kind not in ("state", "causal"):
+        return claim
+    for other in (*named_by(claim, case), *case.child_claims, *_premises(case)):
+        if other.kind == claim.kind and other.status == "supported" and restates(other.text, claim.text):
+            probes = tuple(Probe(command, other.counterexample, by_auditor=False) for command in other.probes)
+            return replace(
+                claim, probes=probes, paths=claim.paths or other.paths, rests_on=(*claim.rests_on, other.id)
+            )
+    return claim
+
+
+def rests_on(claim: Heard, finding: Finding, case: Case) -> tuple[str, ...]:
+    """Those that were named, the premises, and the children's where it has no evidence of its own."""
+    own = {receipt.id for receipt in case.receipts if receipt.agent == case.agent}
+    alike = [other for other in case.child_claims if other.kind == claim.kind]
+    if finding.status == "supported":
+        # A completion builds on all the work that was merged, whatever the parent added to it.
+        stands_alone = claim.kind in ("state", "causal") or not own.isdisjoint(finding.receipts)
+        alike = [] if stands_alone else [other for other in alike if other.status == "supported"]
+    return tuple(dict.fromkeys(other.id for other in (*named_by(claim, case), *_premises(case), *alike)))
+
+
+def without_a_probe(claim: Heard, case: Case) -> Finding:
+    """A cause or a state that nobody has a way to check."""
+    earlier = (*named_by(claim, case), *case.child_claims)
+    handed = (other for other in _premises(case) if restates(other.text, claim.text))
+    repeated = [other for other in (*earlier, *handed) if other.lowers_tag]
+    repeated = [other for other in repeated if other.kind == claim.kind or restates(other.text, claim.text)]
+    cure = "List it with a probe" + (" and paths" if claim.kind == "causal" else "") + ", or withdraw it."
+    if repeated:
+        return Finding(
+            status="unbacked", reason=f"It repeats {repeated[0].id}, which is not supported. {cure}"
+        )
+    if claim.source == "listed" or case.brief.kind == "research":
+        return Finding(status="unbacked", reason=f"Nothing tests it. {cure}")
+    return Finding(status="unchecked", reason="It was said in passing, and nobody has a probe for it.")
+
+
+def dependents(claim: str, claims: Iterable[Claim]) -> tuple[str, ...]:
+    """All that rest on it, at any remove. `claims` come oldest first, and rest only on older ones."""
+    fallen = {claim: None}
+    for other in claims:
+        if not fallen.keys().isdisjoint(other.rests_on):
+            fallen[other.id] = None
+    return tuple(fallen)[1:]
+
+
+def _premises(case: Case) -> list[Claim]:
+    names = (premise.claim or "" for premise in case.brief.premises)
+    return [case.earlier_claims[name] for name in names if name in case.earlier_claims]

@@ -1,0 +1,84 @@
+"""The tag. This is the only code that can say `verified`, and it does no I/O."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..agents.quoting import clip, one_line, quote
+from .auditor.answer import Audit
+from .ear import quotes
+from .exam.outcome import ACCOUNT_LENGTH, Exam
+from .verdicts import Claim, Ground, Tried, Verdict
+
+
+def verdict_of(
+    exam: Exam,
+    claims: Sequence[Claim],
+    demands: Sequence[Tried],
+    demand_outputs: Mapping[str, str],
+    audit: Audit | None,
+    faults: Sequence[str],
+) -> Verdict:
+    case = exam.case
+    completed = any(claim.kind == "completion" and claim.status == "supported" for claim in claims)
+    verified = (
+        case.report.outcome == "done"
+        and completed
+        and not any(claim.lowers_tag for claim in claims)
+        and not any(tried.status == "failed" for tried in demands)
+        and audit is not None
+        and not faults
+    )
+    is_research = case.brief.kind == "research"
+    return Verdict(
+        tag="verified" if verified else "unverified",
+        base=case.base,
+        tree=case.tree,
+        accepted=exam.accepted,
+        account="Research: nothing is merged." if is_research else exam.account,
+        exam=exam.receipts,
+        claims=tuple(claims),
+        demands=tuple(demands),
+        rests_on=("probes",) if is_research and completed else _grounds(exam, demands),
+        not_shown=(*_not_shown(exam, claims, demands, audit), *(() if is_research else exam.not_shown)),
+        red=exam.red,
+        changed_tests=exam.changed_tests,
+        objections=tuple(dict.fromkeys(_objections(exam, claims, demands, demand_outputs))),
+        faults=tuple(faults),
+        auditor=audit.model if audit else None,
+        hint=audit.hint if audit else None,
+    )
+
+
+def _grounds(exam: Exam, demands: Sequence[Tried]) -> tuple[Ground, ...]:
+    held = exam.grounds and "demands" not in exam.grounds and any(tried.status == "held" for tried in demands)
+    return (*exam.grounds, "demands") if held else exam.grounds
+
+
+def _objections(
+    exam: Exam, claims: Sequence[Claim], demands: Sequence[Tried], outputs: Mapping[str, str]
+) -> Iterator[str]:
+    for claim in claims:
+        if claim.lowers_tag and claim.kind == "completion":
+            yield f"Completion is {claim.status}. {claim.reason}\n{exam.details}".strip()
+        elif claim.lowers_tag:
+            yield f'"{one_line(claim.text, 120)}" is {claim.status}. {claim.reason}'
+    for tried in demands:
+        if tried.status == "failed":
+            demand = tried.demand
+            shown = f"$ {clip(demand.command, 2000)}\n{clip(outputs[demand.id].strip(), ACCOUNT_LENGTH)}"
+            yield f"The auditor's demand {demand.id} fails. {one_line(demand.why)}\n{quote(shown)}"
+
+
+def _not_shown(
+    exam: Exam, claims: Sequence[Claim], demands: Sequence[Tried], audit: Audit | None
+) -> Iterator[str]:
+    for requirement in audit.not_shown if audit else ():
+        if quotes(exam.case.brief.task, requirement):
+            yield f'No check touches "{one_line(requirement)}"'
+        elif requirement.strip():
+            yield f"In the auditor's opinion: {one_line(requirement)}"
+    for claim in claims:
+        if claim.status == "unchecked":
+            yield f'Unchecked: "{one_line(claim.text, 120)}"'
+    for tried in demands:
+        if tried.status in ("dropped", "withdrawn"):
+            yield f"Demand {tried.demand.id} was {tried.status}: {one_line(tried.reason)}"
