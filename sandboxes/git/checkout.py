@@ -45,7 +45,7 @@ def folder_tree(objects: Objects, folder: Path) -> str:
         links = [path for path in found if path.is_symlink()]
         files = [path for path in found if not path.is_symlink()]
         modes = [LINK] * len(links) + [PROGRAM if file.stat().st_mode & 0o100 else FILE for file in files]
-        targets = [os.readlink(os.fsencode(link)) for link in links]
+        targets = [os.fsencode(link.readlink()) for link in links]
     except OSError as error:
         raise Refusal(f"{one_line(str(error))}; make every file in that folder readable.") from error
     if not found:

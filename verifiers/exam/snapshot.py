@@ -1,0 +1,45 @@
+"""A tree as the exam's rules see it: paths, and a way to read them."""
+
+import posixpath
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    paths: Collection[str]
+    read: Callable[[str], bytes | None]
+    _texts: dict[str, str] = field(default_factory=dict[str, str], init=False, repr=False, compare=False)
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        parents = {posixpath.dirname(path) for path in self.files} - {""}
+        return frozenset(parents.union(*map(folders_above, parents)))
+
+    def holds(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    def content(self, path: str) -> bytes | None:
+        return self.read(path) if path in self.files else None
+
+    def text(self, path: str) -> str:
+        """For searching, not for writing back: no BOM, plain newlines, and empty when there is no file."""
+        if path not in self._texts:
+            content = self.content(path) or b""
+            self._texts[path] = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        return self._texts[path]
+
+
+def folders_above(path: str) -> list[str]:
+    """Outermost first: `a` and `a/b` for `a/b/c`."""
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(1, len(parts))]
+
+
+def stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
