@@ -21,11 +21,11 @@ NOUNS: dict[Family, str] = {
         (?:security|vulnerability|secrets?|dependency) (?:scan(?:s|ner)?|audit|checks?), fuzz(?:er|ing)?,
         (?:address |thread )?saniti[sz]ers?, race detector, spell[- ]?check(?:er)?, link check(?:er)?"""),
     "tests": words("""
-        tests, test(?! (?:data|files?|changes?|code|names?|fixtures?|helpers?)), suites?, specs, doctests,
+        tests, test(?! (?:scripts?|data|files?|changes?|code|names?|fixtures?|helpers?)), suites?, specs, doctests,
         test-?suites?, test-?cases?, unittests, TEST"""),
-    "build": words("builds?, compilation, compiler, compiles, compiled"),
+    "build": words("builds?, compilation, compiler, compile[sd](?! CODE| the| an? )"),
     "checks": words("checks?"),
-    "any": words("(?:repro(?:duction)?|verification|validation)(?: scripts?| cases?)?, reproducer, SCRIPT"),
+    "any": words("(?:repro(?:duction)?|verification|validation)(?: scripts?| cases?)?, reproducer, test scripts?, SCRIPT"),
 }  # fmt: skip
 CHECK = Cue(words("COMMAND"), TOOL.source, *NOUNS.values())
 _CHECK = rf"{CHECK}[:,)]?"
@@ -37,8 +37,13 @@ _NO_TROUBLE = words("no, zero, 0, without(?: any)?, free of") + r" (?:\w+ ){0,2}
 _TAKES_AN_OBJECT = (
     r" (?:an?|the|its|their|them|it|this|through|along|over|to|CODE|QUOTE|PATH|in an?|when(?! run))\b"
 )
-_PASS = words("pass, passes, passed, passing, succeeds?, succeeded") + f"(?!{_TAKES_AN_OBJECT})"
-_GOOD = words("green, clean, ok, okay, fine, happy, successful, satisfied, good, quiet, silent, clear")
+_HANDED_OVER = r"(?:(?<=is )|(?<=are )|(?<=was )|(?<=be )|(?<=being ))passed \w"
+_PASS = (
+    rf"(?!{_HANDED_OVER}){words('pass, passes, passed, passing, succeeds?, succeeded')}(?!{_TAKES_AN_OBJECT})"
+)
+_GOOD = words(
+    "green, clean, ok, okay, fine, happy, successful, satisfied, good(?! \\w), quiet, silent, clear"
+)
 _WENT_WELL = either(
     _PASS,
     rf"{BE} {ADVERBS}{_GOOD}(?!er| up)",
@@ -106,6 +111,7 @@ _VERIFIED = Cue(
     rf"(?:(?:has|have) been|was|were|and) {ADVERBS}{words('verified, tested')}",
     words("fix, change, changes, solution, implementation, everything, it")
     + rf" (?:is |are )?{ADVERBS}{words('verified, tested, confirmed')}",
+    rf"script {ADVERBS}(?:ran|runs) (?:{words('successfully, cleanly')}|(?:with )?{_NO_TROUBLE})",
     words("verified, confirmed") + " " + words("working, to work"),
     rf"(?:{NOUNS['tests']}|{NOUNS['any']}|testing) {ADVERBS}{words('confirms?, confirmed')}",
 )
@@ -113,7 +119,9 @@ _BY_EYE = Cue(
     words("by, through, via, from, on")
     + r" (?:\w+ )?"
     + words("reading, inspect\\w+, review\\w*, reasoning, eye"),
-    words("by tracing, statically, visually, mentally, child(?:ren)?, sub-?agents?, tag(?:ged)?"),
+    words(
+        "by tracing, analytically, statically, visually, mentally, child(?:ren)?, sub-?agents?, tag(?:ged)?"
+    ),
 )
 _ELSEWHERE = Cue(words("ci, github actions, pipeline run") + r"(?! (?:script|config))")
 _WRITTEN_NOT_RUN = Cue(
@@ -125,6 +133,7 @@ _THAT_FAILED = Cue(
     r"\b(?:that|which) (?:\S+ ){0,3}?(?:fail|did|were|was|i )\S*(?: \S+){0,3}?(?= now| pass|$)"
 )
 RESULT_ALONE = Cue(
+    rf"(?:(?:i )?{words('ensured, made sure, confirmed, verified, checked')} (?:that )?)?"
     rf"(?:{words('they, it, which, that, these, those, both, all(?: of (?:them|which))?, each, everything')} )?"
     rf"(?:{COUNT} )?{ADVERBS}(?:(?:is|are) )?{ADVERBS}"
     + either(_WENT_WELL, rf"(?:{_FOUND} |with )?{_NO_TROUBLE}", r"works?\b", "TICK$"),
@@ -137,7 +146,9 @@ RED = Cue(rf"(?<!no )(?<!\b0 )(?<!zero )(?<!no longer )(?:{_FAILS}|{words('failu
 def says_passed(said: str) -> bool:
     if RUNNER_LINE.opens(said) or affirms(_PASSED, said) or affirms(_TICKED, said):
         return True
-    for found in _SUBJECT_PASSED.pattern.finditer(said):
+    for check in CHECK.pattern.finditer(said):
+        if not (found := _SUBJECT_PASSED.pattern.match(said, check.start())):
+            continue
         subject = _THAT_FAILED.pattern.sub("", found["subject"].rstrip())
         if not (NEGATION.within(subject) or _NEW_SUBJECT.within(subject)) and stands(said, *found.span()):
             return True

@@ -54,7 +54,7 @@ def clauses(text: str, start: int = 0, end: int | None = None) -> list[Clause]:
 
 def _fragments(text: str, start: int, end: int) -> Iterator[Clause]:
     at, joint = start, "stop"
-    for match in _JOINT.pattern.finditer(masked(text[start:end]) + ". "):
+    for match in _JOINT.pattern.finditer(masked(text[start:end]) + " ."):
         stop = min(start + match.start(), end)
         kind: Joint = "stop" if match["stop"] else "break" if match["break"] else "link"
         if said := plain(text[at:stop]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...agents.briefs import ClaimKind, Statement
-from .checks import CHECK, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed
+from .checks import CHECK, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed, says_ran
 from .clauses import Clause, clauses
 from .kinds import CAUSAL, COMPLETION, FILE_MADE, STATE
 from .measurements import is_measurement
@@ -23,6 +23,9 @@ _CHECKS_FOLLOW = Cue(
 )
 _CAUSE_FOLLOWS = Cue(r"(?:the )?(?:root )?cause\W*$")
 _EXCEPTION = Cue(words("except, apart from, other than, aside from, only"))
+_WENT_BADLY = Cue(
+    RED.source, words(r"not (?:installed|found|available), \w+n't, could not, timed out, crashed, hung")
+)
 _LOOKS_BACK = 3
 
 
@@ -34,7 +37,7 @@ class _Find(NamedTuple):
 
 def find_claims(summary: str) -> tuple[Statement, ...]:
     """Each claim once, in order, as a quotation of the clause, list item or table row that makes it."""
-    found = dict.fromkeys(
+    found = dict[tuple[ClaimKind, str], None].fromkeys(
         (find.kind, _quotation(summary, find))
         for passage in passages(summary)
         for find in _finds(summary, passage)
@@ -94,7 +97,9 @@ def _verifications(parts: list[Clause]) -> Iterator[_Find]:
         adjoins = held is not None and held_to == at - 1
         start = _start_of_verification(parts, at)
         same_sentence = adjoins and clause.joint != "stop"
-        if held and (
+        if held and same_sentence and start is None and _came_to_nothing(parts[at - 1], clause):
+            held = None
+        elif held and (
             (same_sentence and (start is not None or _is_exception(clause)))
             or (adjoins and start is not None and (awaits_result or start < held.end))
         ):
@@ -124,6 +129,12 @@ def _start_of_verification(parts: list[Clause], at: int) -> int | None:
             if earlier.joint == "stop":
                 break
     return clause.start if is_verification(clause.said) else None
+
+
+def _came_to_nothing(run: Clause, outcome: Clause) -> bool:
+    """An admission, such as "I ran mypy, but it is not installed"."""
+    only_ran = says_ran(run.said) and not says_passed(run.said)
+    return only_ran and _WENT_BADLY.within(outcome.said) and not _EXCEPTION.within(outcome.said)
 
 
 def _is_exception(clause: Clause) -> bool:

@@ -10,14 +10,14 @@ COMPLETION = Cue(
     rf"{words('has, have')} {ADVERBS}(?:been )?{ADVERBS}{CHANGED}",
     rf"(?:{CHANGED}|{words('done, complete, all set, in place')})(?: successfully| correctly)?{FINISH}",
     rf"successfully {words(r'[a-z]+ed, built')}",
-    words("looks?") + " " + words("good, right, fine"),
+    words("looks?") + " " + words("good, right, fine, clean"),
     words("this, that, it, which, fix, changes?, patch, solution, implementation")
     + rf" {ADVERBS}"
     + words("fix(?:es)?, resolves?, address(?:es)?, solves?, implements?, adds?, satisfies, meets?, works?"),
     words("works?, working") + " " + words("now, correctly, as (?:expected|intended), properly"),
     words("requirements?, criteria, constraints") + rf" (?:are |is |have been )?{ADVERBS}(?:met|satisfied)",
     rf"(?<!i )(?<!am )(?<!^)\bnow {ADVERBS}(?!pass|fail)\w+s\b",
-    rf"{words('is, are')} now (?!fail|red|broken)",
+    rf"{words('is, are')} (?:now (?!fail|red|broken)|(?!fail)\w+ed now)",
     rf"{OPENING}TICK",
 )
 

@@ -12,7 +12,7 @@ from .numbers import figures
 from .passages import passages
 from .paths import paths_named
 from .patterns import Cue, vocabulary, words
-from .plain import plain
+from .plain import LONGEST_WORD, WORD, plain
 from .stance import NEGATION, is_hedged, stands
 
 _TOKEN = Cue(r"(?:(?<![\w-])-(?=\d))?[^\W_]+(?:(?:['\u2019./]|_+|,(?=\d{3}))[^\W_]+)*|%|[✅✓✔❌✗]")
@@ -129,8 +129,9 @@ def _particulars(text: str) -> tuple[object, ...]:
 
 
 def _identifiers(text: str) -> Iterator[str]:
-    for token in re.findall(r"[\w.]+(?:\(\))?", text):
-        yield from _IDENTIFIER.pattern.findall(token[:200])
+    for word in WORD.pattern.findall(text):
+        if not paths_named(word):
+            yield from _IDENTIFIER.pattern.findall(word[:LONGEST_WORD])
 
 
 def _content(text: str) -> frozenset[str]:

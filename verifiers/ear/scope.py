@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from .checks import CHECK
+from .checks import CHECK, TOOL
 from .grammar import ADVERBS, COUNT, FINITE_VERB, NUMBER_WORDS
 from .patterns import Cue, vocabulary, words
 from .plain import SPAN, WORD, bare, inside, is_path, is_test_name
@@ -18,34 +18,38 @@ _WHOLE = Cue(
 _EVERY = Cue(
     words("all, every") + rf" (?:\S+ ){{0,4}}?(?:{_TESTS}|{CHECK})", rf"{_TESTS} (?:now |still )?all\b"
 )
-_NEW = Cue(words("new, newly, added, wrote, created, my"))
+_NEW = Cue(words("new, newly, added, wrote, created, temporary, custom, my (?:own )?tests?"))
 _EXISTING = Cue(words("existing, pre-?existing, original, old, previous, current"))
 _VAGUE = Cue(
     words("""
         relevant, related, affected, targeted, applicable, other, remaining, these, those, some, most, several,
-        specific, selected, focused, corresponding, associated, regression, failing, provided, visible, few"""),
+        specific, selected, focused, corresponding, associated, regression, failing, provided, visible, few,
+        repro, reproduction, verification"""),
     rf"{_TESTS} (?:that|which|i)\b",
 )  # fmt: skip
 _NO_QUALIFIER = vocabulary("""all the a an every each both of and or my our its their this that full whole entire
     complete test tests suite no zero now also i we with in on for to by then still automated local project
     project's repo repo's previously passing running run re-ran reran including plus final same out as from
-    passes pass after existing none""")
+    passes pass after existing none own""")
 _QUALIFIED = Cue(rf"(?P<qualifiers>(?:[\w'/-]+,? ){{1,5}}?){_TESTS}")
 _PLACE = Cue(
     rf"{_TESTS} (?:(?:pass|passed|passes) )?(?:for|in|of|under|covering) (?:the )?"
     r"(?!(?:the|total|full|about|under|this|my|a|an|all|one|place|parallel|repo|repository|project|suite|sandbox)\b)"
     r"(?P<place>[a-z][\w.-]*)"
 )
-_NOT_A_NAME = Cue(
-    FINITE_VERB, COUNT, r"\d", r"[A-Z]", CHECK.source, _NEW.source, _EXISTING.source, _VAGUE.source
+_NOT_A_NAME = Cue(FINITE_VERB, COUNT, r"\d", r"[A-Z]", _NEW.source, _EXISTING.source, _VAGUE.source)
+_PHRASE_STARTS = Cue(
+    FINITE_VERB,
+    words("the, an?, all, my, our, its, that, with, by, using, via, to, for, in, on, of, running, no"),
 )
-_VERB = Cue(FINITE_VERB)
 _COUNTED = (
-    Cue(rf"(?<![\w./])(?P<count>\d{{1,9}}) ?/ ?(?P<total>\d{{1,9}})(?![\w/])"),
+    Cue(r"(?<![\w./])(?P<count>\d{1,9}) ?/ ?(?P<total>\d{1,9})(?![\w/])"),
     Cue(rf"(?P<count>{COUNT}) (?:out )?of (?:the )?(?P<total>{COUNT})"),
     Cue(rf"(?P<count>{COUNT}) {ADVERBS}(?:pass(?:ed|ing|es)?|green)\b"),
     Cue(r"\bpass(?:ed)?:? (?P<count>\d{1,9})(?= ?$|[,;)])"),
-    Cue(rf"(?P<count>{COUNT}) (?:(?!of |in |[a-z]+s )[\w-]+ ){{0,3}}?{words('tests?, specs, cases, examples')}(?! (?:files?|suites?|modules?|fail|skip|(?:was|were) skip))"),
+    Cue(rf"(?P<count>{COUNT}) (?:(?!of |in |[a-z]+s )[\w-]+ ){{0,3}}?"
+        + words("tests?, specs, cases, examples")
+        + r"(?! (?:files?|suites?|modules?|fail|skip|(?:was|were) skip))"),
     Cue(rf"\ball (?P<count>{COUNT})(?= ?$|[,;).]| of them| (?:are|were) )"),
 )  # fmt: skip
 _BOTH = Cue(rf"\bboth (?:\w+ )?{words('tests')}")
@@ -81,8 +85,8 @@ def exact_names(written: str) -> list[str]:
 def qualifiers(said: str, written: str) -> list[str]:
     """The words that narrow "tests": "money" in "the money tests" and in "the tests for money"."""
     found: list[str] = []
-    if qualified := _QUALIFIED.pattern.search(said):
-        found = _VERB.after_last(qualified["qualifiers"]).replace(",", "").split()
+    if qualified := _QUALIFIED.pattern.search(TOOL.pattern.sub("COMMAND", said)):
+        found = _PHRASE_STARTS.after_last(qualified["qualifiers"]).replace(",", "").split()
     if placed := _PLACE.pattern.search(said):
         found.append(placed["place"].rstrip("."))
     names = [word for word in found if word not in _NO_QUALIFIER and not _NOT_A_NAME.opens(word)]

@@ -32,7 +32,7 @@ _ADVICE = either(
     words("please, you(?! (?:asked|requested|wanted)), recommend(?:ed)?, suggest, feel free, be sure"),
     rf"{OPENING}{_COMMANDING}(?![:)]| ?\|)",
     words("to") + " " + words("verify, confirm, check, ensure, make sure, see, test, reproduce, get"),
-    words("so that, ensures, verifies, asserts, checks that, requires?, for example, e\\.g"),
+    words("so that(?!.{0,80} now), ensures, verifies, asserts, checks that, requires?, for example, e\\.g"),
 )
 _OTHERS = words(r"""
     child(?:ren)?, (?:sub-?)?agents?, workers?, helpers?, leaf, parent, auditor, reviewer, user, author, they,
@@ -56,7 +56,8 @@ _ALSO_NOW = Cue(words("now, after, afterwards?, still, with it"))
 
 _HEDGE = Cue(_DOUBT, _PLAN, _CONDITION, _ADVICE, _REPORTED)
 _HEDGE_AFTERWARDS = Cue(
-    r"(?<!even )" + words("if, unless, assuming, provided that, as long as, according to, in theory"),
+    r"(?<!even )(?<!check )"
+    + words("if, unless, assuming, provided that, as long as, according to, in theory"),
     words("i (?:think|believe|hope|expect|guess|assume), probably, presumably, hopefully") + r"\W*$",
     words("once, when") + " (?:you|it is|this is|that is)",
     words("not (?:yet )?(?:run|measured|verified|tested|checked|confirmed), unverified, untested, CROSS"),
@@ -123,7 +124,7 @@ def governs(said: str, between: str, following: str) -> bool:
     if "(" in between:
         return is_hedged(said)
     told = _ASIDE.pattern.sub("", said)
-    return _TAKES_A_CLAUSE.within(told) or _INSTRUCTION.opens(told) or is_of_the_past(told)
+    return _TAKES_A_CLAUSE.within(told) or _INSTRUCTION.opens(told) or is_of_the_past(f"{told} {following}")
 
 
 def introduces_no_results(lead: str) -> bool:

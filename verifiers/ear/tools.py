@@ -98,7 +98,7 @@ def family_of(program: str, arguments: Sequence[str]) -> Family | None:
         return _family_of_job(name, given)
     if name == "build" and "-m" in arguments:
         return "build"
-    return PROGRAMS.get(name) or _family_of_script(name)
+    return PROGRAMS.get(name) or _family_of_script(command[0])
 
 
 def operands(arguments: Sequence[str]) -> list[str]:
@@ -121,10 +121,11 @@ def _family_of_job(driver: str, given: Sequence[str]) -> Family | None:
     return PROGRAMS.get(jobs[0]) or next((JOBS[part] for part in parts if part in JOBS), None)
 
 
-def _family_of_script(name: str) -> Family | None:
-    """A project's own script says what it is by its name: `run_tests.sh`, `lint.sh`."""
-    script = re.fullmatch(r"(?:run[_-]?)?([a-z-]+)\.(?:sh|py)", name)
-    return JOBS.get(script[1]) if script and len(script[1]) > 3 else None
+def _family_of_script(path: str) -> Family | None:
+    """A project's own script says what it is by its name: `run_tests.sh`, `scripts/lint`."""
+    script = re.fullmatch(r"(?:run[_-]?)?([a-z-]{4,})(\.sh|\.py)?", program_name(path))
+    is_the_projects = script and (script[2] or path.find("/") > 0)
+    return JOBS.get(script[1]) if script and is_the_projects else None
 
 
 def command_in(quoted: str) -> Sequence[str]:

@@ -59,6 +59,7 @@ _NOT_RUN = Cue(
 )
 _SAYS_NO_MORE = Cue(words("checks?, verification, validation"))
 _SUBJECT_FIRST = Cue(rf"(?:the |all )?{CHECK}")
+_BY_MEANS_OF = Cue(r"\b(?:with|by|using|via|against|through|under):? ")
 _EVERYTHING = Cue(words("everything, all") + r" (?:\w+ )?" + words("pass(?:es|ed|ing)?, green"))
 _OUTPUT_OF: tuple[tuple[str, Family], ...] = (("success: no issues", "types"), ("ok ", "tests"))
 
@@ -82,8 +83,10 @@ def _mentions(text: str) -> list[_Mention]:
         if RESULT_ALONE.opens(said) and not CHECK.within(said) and (antecedent or found):
             found += antecedent
             _give_result(found, written)
-        elif passed or ran_only or says_verified(said) or _is_odd_praise(said, alone=len(parts) == 1):
-            _add(found, named or [_Mention(written, _family_of_result(said))])
+        elif says_verified(said) and not (passed or ran_only):
+            _add(found, list(_named(_means(written), ran_only=False)) or [_Mention("", "any")])
+        elif passed or ran_only or _is_odd_praise(said, alone=len(parts) == 1):
+            _add(found, named or [_Mention(written, _family_of_result(said), excepts=_admits(written))])
         elif found and (RED.within(said) or _EXCEPT.opens(said)) and not is_of_the_past(said):
             if all(mention.family == found[-1].family for mention in named):
                 found[-1] = found[-1]._replace(excepts=True)
@@ -93,6 +96,14 @@ def _mentions(text: str) -> list[_Mention]:
         antecedent = []
     specific = [mention for mention in found if mention.family != "any" or "`" in mention.written]
     return specific or found or _last_resort(text)
+
+
+def _means(written: str) -> str:
+    """In "I verified that test_old is unrelated, with pytest", only `pytest` is said to be a check."""
+    if _SUBJECT_FIRST.opens(plain(written)):
+        return written
+    means = _BY_MEANS_OF.pattern.search(masked(written))
+    return written[means.end() :] if means else ""
 
 
 def _last_resort(text: str) -> list[_Mention]:
@@ -164,7 +175,7 @@ def _family(written: str) -> Family | None:
         if family := family_of(command[0], command[1:]):
             return family
     said = plain(written)
-    nouns = [noun for noun in _NOUN.pattern.finditer(said)]
+    nouns = list(_NOUN.pattern.finditer(said))
     specific = [noun for noun in nouns if not _SAYS_NO_MORE.pattern.fullmatch(noun[0])] or nouns
     if not specific:
         return None
@@ -203,6 +214,8 @@ def _checked(mention: _Mention) -> Checked:
     names = tuple(dict.fromkeys(exact_names(written) + (qualifiers(said, written) if of_tests else [])))
     count, some_fail = count_of(said) if of_tests and not mention.ran_only else (None, False)
     scope = scope_of(said, names)
+    if scope in ("new", "existing") and not of_tests:
+        scope = "unspecified"
     return Checked(
         family=mention.family,
         tools=tuple(dict.fromkeys(program_name(program) for program in programs)),
