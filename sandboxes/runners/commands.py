@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from .shell import parse, unquoted
@@ -18,8 +19,8 @@ def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_UV_OPTIONS = """-p --python --with --with-editable --with-requirements --extra --group --only-group --no-group
-    --package --project --directory --env-file --from --index --index-url"""
+_UV_OPTIONS = """-p --python --with --with-editable --with-requirements --extra --group --only-group
+    --no-group --package --project --directory --env-file --from --index --index-url"""
 _NPX_OPTIONS = "-p --package -w --workspace --filter"
 _CONDA_OPTIONS = "-n --name -p --prefix --cwd"
 
@@ -58,11 +59,10 @@ _ALIASES = {"py.test": "pytest", "pytest-3": "pytest", "nodejs": "node", "gmake"
 _MAX_WRAPPERS = 16
 
 _INERT = names(
-    """: alias basename bat break cat cd clear column continue cut date declare df dirname dirs du echo
-    exit export false file fold head hexdump hostname id jobs less local ls more nl od popd
-    printenv printf ps pushd pwd read readlink readonly realpath return rev seq set shift shopt sleep sort
-    stat strings tac tail tee tr trap tree true type ulimit umask uname uniq unset wait wc whereis which whoami
-    xxd yes"""
+    """: alias basename bat break cat cd clear column continue cut date declare df dirname dirs du echo exit
+    export false file fold head hexdump hostname id jobs less local ls more nl od popd printenv printf ps
+    pushd pwd read readlink readonly realpath return rev seq set shift shopt sleep sort stat strings tac
+    tail tee tr trap tree true type ulimit umask uname uniq unset wait wc whereis which whoami xxd yes"""
 )
 _ONLY_DESCRIBES = names(
     """--help --version --collect-only --collectonly --co --no-run --dry-run --list --listTests --list-tests
@@ -79,13 +79,13 @@ _ONLY_DESCRIBES_FOR = {
 }
 
 _RUNNERS = names(
-    """ava bats behave busted ctest cucumber doctest gotestsum jasmine jest karma mocha nose2 nosetests nox pest
-    phpunit prove pytest rspec stestr tap tape tox trial unittest uvu vitest ward"""
+    """ava bats behave busted ctest cucumber doctest gotestsum jasmine jest karma mocha nose2 nosetests nox
+    pest phpunit prove pytest rspec stestr tap tape tox trial unittest uvu vitest ward"""
 )
 _TASK_RUNNERS = names(
-    """ant bazel bazelisk bun cabal composer cypress dart deno django django-admin dotnet dune flutter gradle
-    gradlew hatch invoke just lein make manage.py meson mix mvn mvnw ng ninja npm nx playwright pnpm poe rails
-    rake react-scripts sbt setup.py stack swift task turbo xcodebuild yarn zig"""
+    """ant bazel bazelisk bun cabal composer cypress dart deno django django-admin dotnet dune flutter
+    gradle gradlew hatch invoke just lein make manage.py meson mix mvn mvnw ng ninja npm nx playwright pnpm
+    poe rails rake react-scripts sbt setup.py stack swift task turbo xcodebuild yarn zig"""
 )
 _TEST_TASK = re.compile(r"(?:[\w:.-]*[:_-]|unit|run)?(?:tests?|spec)(?:[:_-][\w:.-]*)?|[\w:]+Test")
 _TASKS_THAT_TEST = {
@@ -96,7 +96,14 @@ _TASKS_THAT_TEST = {
 }
 _TEST_SCRIPT = re.compile(r"run[_-]?tests?(\.\w+)?")
 
+_READERS = names(
+    """ack ag awk bat cat cmp column cut diff egrep fgrep find git grep head hexdump jq less ls man more nl
+    od rg sed sort strings tac tail tree uniq xxd yq zcat"""
+)
+_MOVES_FILES = names("[ [[ chmod cp curl dd install ln mkdir mv patch rm rsync tar test touch unzip wget")
 
+
+@lru_cache(maxsize=1024)
 def invocation(simple_command: str) -> Invocation:
     """The tool that really runs, past assignments, redirections, paths and wrappers."""
     commands = parse(simple_command)
@@ -185,3 +192,29 @@ def _names_test_task(program: str, arguments: tuple[str, ...]) -> bool:
         return False
     tasks = [word for before, word in pairs if before not in ("-C", "--prefix") and not word.startswith("-")]
     return any(_TEST_TASK.fullmatch(task) or task in _TASKS_THAT_TEST.get(program, ()) for task in tasks)
+
+
+def could_run_tests(simple_command: str) -> bool:
+    return not is_inert(simple_command) and invocation(simple_command).program not in _READERS | _MOVES_FILES
+
+
+def shows_files(simple_command: str) -> bool:
+    """Its output may be a file's content or a tool's manual. That of a pipe's filter is neither."""
+    call = invocation(simple_command)
+    commands = parse(simple_command)
+    if not commands or commands[0].writes_to_file:
+        return False
+    if call.program not in _READERS:
+        return "--help" in call.arguments or call.arguments[-1:] == ("-h",)
+    if call.program == "sed" and any(word.startswith("-i") for word in call.arguments):
+        return False
+    operands = [word for word in call.arguments if not re.fullmatch(r"-.*|\+?\d+", word)]
+    takes_a_script = call.program in ("awk", "egrep", "fgrep", "grep", "jq", "sed", "yq")
+    reads_the_tree = call.program in ("ack", "ag", "rg") or re.search(
+        r"\s(-[a-zA-Z]*[rR]\w* |< ?[^<])", simple_command
+    )
+    return (
+        len(operands) > takes_a_script
+        or bool(reads_the_tree and call.program != "jq")
+        or "xargs" in simple_command
+    )

@@ -173,14 +173,16 @@ class _Reader:
         while True:
             if redirection := self.peek(_REDIRECTION):
                 self.read_redirection(command, redirection)
-            elif self.at >= len(self.text) or self.peek(_OPERATOR):
-                break
-            elif not is_simple and self.peek(_KEYWORD) in _CLOSERS:
+            elif self.at_end_of_words(is_simple):
                 break
             else:
                 words.append(self.read_word(command))
             end = self.at
         command.text = self.text[start:end].strip()
+
+    def at_end_of_words(self, is_simple: bool) -> bool:
+        is_closed = not is_simple and self.peek(_KEYWORD) in _CLOSERS
+        return is_closed or self.at >= len(self.text) or bool(self.peek(_OPERATOR))
 
     def read_redirection(self, command: Command, redirection: str) -> None:
         self.at += len(redirection)

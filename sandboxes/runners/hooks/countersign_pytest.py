@@ -1,4 +1,5 @@
 # pyright: basic
+# ruff: noqa: PTH
 """A pytest plugin that prints nothing and adds no option."""
 
 import os

@@ -1,4 +1,5 @@
 # pyright: basic
+# ruff: noqa: PTH
 """Writes one run's report, a line of JSON at a time, so that a run that dies leaves what it had."""
 
 import os

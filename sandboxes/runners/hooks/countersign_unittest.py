@@ -1,4 +1,5 @@
 # pyright: basic
+# ruff: noqa: PTH
 """Reads unittest's own result object, whichever runner class fills it."""
 
 import functools
@@ -10,7 +11,7 @@ from countersign_report import Report, in_tree  # pyright: ignore[reportMissingI
 
 
 class Run:
-    """The outermost run in this process. `unittest.main` opens it, or else a runner that is called directly."""
+    """The outermost run in this process. `unittest.main` opens it, or else a runner does."""
 
     report = None
     running = False

@@ -16,6 +16,7 @@ __cs_arm() {
             if type -P "$name"; then __cs_shims+=$__cs_home/shims/$name:; fi
         done >/dev/null
     fi
+    : >>"$__cs_reports/worked"
     __cs_armed=1 PATH=$__cs_shims${PATH-}
     __cs_add_hooks
 }
@@ -29,22 +30,27 @@ __cs_disarm() {
 # `PYTHONPATH=src venv/bin/pytest` drops our hook and passes no shim. A function of the program's name
 # runs after the assignment, so it can put the hook back.
 __cs_intercept() {
-    local - word words
-    set -f
+    local word words
     IFS=$' \t\n' read -ra words <<<"$1"
     for word in "${words[@]}"; do
         [[ $word == *=* ]] && continue
         [[ $word != *[^[:alnum:]_./-]* && $(type -t -- "$word") == file ]] || return 0
         __cs_intercepted=$word
-        eval "function $word { { __cs_pass_on; } 2>/dev/null; \"\${__cs_call[@]}\" $word \"\$@\"; }"
+        eval "function $word"' { { __cs_pass_on "$FUNCNAME" "$@"; } 2>/dev/null; "${__cs_call[@]}"; }'
         return
     done
 }
 
 __cs_pass_on() {
+    local word past_env=
     __cs_add_hooks
     # In a pipe or the background the program must take this process's place, or `kill $!` would miss it.
     if [[ $BASHPID == "$__cs_shell" ]]; then __cs_call=(command); else __cs_call=(exec); fi
+    for word; do
+        [[ $word != PYTHONPATH=* || ! $past_env ]] || word=PYTHONPATH=$__cs_python:${word#*=}
+        [[ ${word##*/} != env ]] || past_env=1
+        __cs_call+=("$word")
+    done
 }
 
 # The first step is `eval "$NAME"`, whose own exit code would wipe out those of the script's last pipeline.
@@ -53,9 +59,8 @@ __cs_extend() {
     local name=${1#'eval "$'}
     name=${name%'"'}
     [[ $name != *[^[:alnum:]_]* && ${!name-} != *\\ ]] || return 0
-    if [[ ${!name} == *'<<'* || ${!name%$'\n'} != *[[:alnum:]\'\"./] ]]; then
-        [[ -z $(eval $'set -n\n'"${!name}" 2>&1) ]] || return 0
-    fi
+    __cs_text=${!name}
+    [[ ${!name} == *[\|\;\&\!$'\n']* && -z $(eval $'set -n\n'"${!name}" 2>&1) ]] || return 0
     printf -v "$name" '%s\n%s' "${!name}" '{ __cs_end $? && __cs_end 0; } 2>/dev/null'
 }
 
@@ -75,10 +80,11 @@ __cs_step() {
     fi
 
     case $text in
-    trap\ *ERR*) set +E ;;
+    trap\ *ERR*) [[ ${__cs_text-} == *errtrace* || ${__cs_text-} == *set\ -*E* ]] || set +E ;;
     for\ * | \(\(* | \[* | :) ;;
     echo\ * | printf\ * | which\ * | type\ * | command\ -[vV]* | env | printenv* | export* | source\ * | .\ *)
         __cs_disarm ;;
+    eval\ * | __cs_* | true | cd\ * | cat\ * | ls | ls\ * | sed\ * | grep\ * | head\ * | tail\ *) ;;
     *PYTHONPATH=* | *NODE_OPTIONS=*) __cs_arm; __cs_intercept "$text" ;;
     *) __cs_arm ;;
     esac
@@ -87,7 +93,7 @@ __cs_step() {
     local -i seen=${__cs_seen[.$text]-0}+1
     __cs_seen[.$text]=$seen
     if ((seen > 200)); then
-        [[ $__cs_last != - ]] || return 0
+        [[ $__cs_last != - || $seen == 201 ]] || return 0
         kind=cut
     fi
     printf '%s\037' "$kind" "$BASHPID.$((++__cs_count))" "$__cs_last" "${#FUNCNAME[@]}" "${*:1:$#-1}" \
@@ -103,7 +109,8 @@ __cs_end() {
 
 __cs_finish() {
     __cs_end
-    . "$__cs_home/junit.sh" || :
+    trap - DEBUG
+    [[ ! -e $__cs_reports/worked ]] || . "$__cs_home/junit.sh" || :
 }
 
 : >>"$__cs_reports/began"

@@ -1,4 +1,5 @@
 # pyright: basic
+# ruff: noqa: PTH
 """Loaded by every Python in the sandbox, of any version, so it does nothing until a runner is imported."""
 
 import os
@@ -17,7 +18,7 @@ def load(name):
 
 
 class Watcher:
-    """An import finder that finds nothing itself. It hands a runner's module to our hook once it has loaded."""
+    """An import finder that only hands a runner's module to our hook, once it has loaded."""
 
     def find_spec(self, name, path=None, target=None):
         if name not in HOOKS and name != "pytest":
@@ -57,6 +58,6 @@ def hand_over():
 
 
 if __name__ == "sitecustomize":
-    if sys.version_info >= (3, 6) and os.environ.get("COUNTERSIGN_REPORTS"):  # noqa: UP036
+    if sys.version_info >= (3, 6) and os.environ.get("COUNTERSIGN_REPORTS"):
         sys.meta_path.insert(0, Watcher())
     hand_over()
