@@ -4,6 +4,7 @@ import difflib
 import ipaddress
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -44,7 +45,8 @@ def profile(model: Model) -> Profile:
     # The same bare name under another provider is another offer, at another price.
     entries = (table.get(key, {}) for key in (model.name, f"{route}/{bare}", bare))
     family = route.removesuffix("_chat")
-    entry = next((each for each in entries if each.get("litellm_provider", "").startswith(family)), {})
+    offers = [each for each in entries if each.get("litellm_provider", "").startswith(family)]
+    entry: dict[str, Any] = offers[0] if offers else {}
     return Profile(
         route=route,
         price=_price(model, entry, "input_cost_per_token", "output_cost_per_token"),
@@ -102,18 +104,15 @@ def _route(name: str) -> tuple[str, str]:
     # Asked about a prefixed name, LiteLLM may start that provider's sign-in.
     if rest and prefix in library.provider_list:
         return prefix, rest
-    try:
-        bare, route, *_ = library.get_llm_provider(name)
-    except Exception:
-        bare = route = ""
-    if bare and route and bare != route:
-        return route, bare
+    # It would also guess a route for a misspelt name, which would then fail only once the run had started.
+    if name in library.model_cost:
+        with suppress(Exception):
+            bare, route, *_ = library.get_llm_provider(name)
+            return route, bare
     chat_models = [key for key, entry in library.model_cost.items() if entry.get("mode") == "chat"]
     near = difflib.get_close_matches(name[:200], chat_models, cutoff=0.7)
-    cure = (
-        f"did you mean {' or '.join(near)}?" if near else "write it as PROVIDER/NAME, such as openai/gpt-5."
-    )
-    raise Refusal(f"The model {one_line(name)!r} is unknown to LiteLLM; {cure}")
+    guess = f"did you mean {' or '.join(near)}? If not, " if near else ""
+    raise Refusal(f"The model {one_line(name)!r} is unknown to LiteLLM; {guess}write it as PROVIDER/NAME.")
 
 
 def _price(model: Model, entry: dict[str, Any], input_keys: str, output_keys: str) -> Price | None:

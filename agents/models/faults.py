@@ -9,22 +9,25 @@ from typing import Literal
 Kind = Literal["busy", "unreachable", "timeout", "garbled", "fatal", "overflow", "long_reply", "no_tools"]
 
 NO_TOOLS = re.compile(
-    r"(not|n't) support\w* (\w+ )?(tool|function)|support tool use|tools param requires|enable-auto-tool-choice"
-    r"|(tools?|function)(.?(call(ing|s)?|use|choice))?\W+((is|are) )?(currently )?(not (\w+ )?(supported|enabled)"
-    r"|unsupported)|(unsupported|unrecognized|unknown) (request )?(param\w*|argument|field)[\w ]*\W+tools\b"
+    r"(not|n't) support\w* (\w+ )?(tool|function)|support tool use|tools param requires"
+    r"|(tool|function)s?(.?(call(ing|s)?|use|choice))?\W+((is|are) )?(currently )?"
+    r"(not (\w+ )?(supported|enabled)|unsupported)|enable-auto-tool-choice"
+    r"|(unsupported|unrecognized|unknown) (request )?(param|argument|field)[\w ]*\W+tools\b"
 )
 OVERFLOW = re.compile(
-    r"context.?(length|window|size|limit)|(exceed|overflow)\w*[\w ']{0,30} context|\bn_ctx\b|max.model.len"
-    r"|maximum (prompt|input|sequence) (length|tokens)|reduce (the length|your prompt|the (prompt|input))"
-    r"|(prompt|input|request|messages?|conversation|payload|context)[\w ]{0,24} too (long|large|big)"
-    r"|too many (\w+ ){0,2}tokens|(input|prompt)[\w ()'`]{0,40} (exceed|longer than)|token limit"
-    r"|range of input length|tokens \+ .?max_new_tokens|tokens?[\w ()]{0,24} exceeds?"
+    r"context.?(length|window|size|limit)|\bn_ctx\b|max.model.len|range of input length"
+    r"|(prompt|input)[\w ]{0,24} too (long|large)|tokens \+ .?max_new_tokens|reduce the length"
+)
+# A rejection that has both of these is taken for an overflow, however it puts them together.
+SIZE = re.compile(r"\b(tokens?|prompt|input|context|history|conversation|request|messages|sequence)\b")
+EXCESS = re.compile(
+    r"exceed|overflow|too (long|large|big|many|much)|(more|longer|larger) than|\blimit|maximum|\bfit"
 )
 LONG_REPLY = re.compile(
     r"max_?(new_|completion_|output_?)?tokens|in the completion|(for|in) the output|output tokens"
 )
 NO_QUOTA = re.compile(
-    r"insufficient.(quota|balance|credits?|funds)|exceeded your current quota|credit balance|billing.hard.limit"
+    r"insufficient.(quota|balance|credit|funds)|exceeded your current quota|credit balance|billing.hard.limit"
     r"|out of credits|spend(ing)? limit|budget has been exceeded|quota (is |has been )?exhausted"
 )
 RETRY_IN = re.compile(r"(?:retry in|try again in|retrydelay\W+) ?(\d+(?:\.\d+)?) ?(ms|s)")
@@ -45,6 +48,7 @@ def from_response(status: int, text: str, retry_after: str | None, now: datetime
 
 
 def is_overflow(text: str) -> bool:
+    """Whether it speaks of the context in so many words."""
     return OVERFLOW.search(text.lower()) is not None
 
 
@@ -59,11 +63,12 @@ def _kind(status: int, words: str) -> Kind:
         return "no_tools"
     if status in (400, 422) and LONG_REPLY.search(words):
         return "long_reply"
-    if status == 413 or (status in (400, 422, 500) and OVERFLOW.search(words)):
-        return "overflow"
     if "tool_use_failed" in words:
         return "garbled"
-    return "busy" if status in (408, 409, 425, 498, 499) or status >= 500 else "fatal"
+    too_much = status in (400, 422) and SIZE.search(words) and EXCESS.search(words)
+    if status == 413 or too_much or (status in (400, 422, 500) and OVERFLOW.search(words)):
+        return "overflow"
+    return "busy" if status in (408, 409, 425, 498, 499) or (status >= 500 and status != 501) else "fatal"
 
 
 def _seconds(header: str, now: datetime) -> float | None:

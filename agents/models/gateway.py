@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from ...sandboxes.record import Refusal
 from . import catalog
@@ -97,7 +98,13 @@ class Gateway:
             request = Request.of(model, messages, tools, native)
             longest = min(longest, _longest_reply(request))
             outcome = self._metered(request, longest, messages, audit)
-            if isinstance(outcome, Reply) or outcome.kind not in ("no_tools", "long_reply", "overflow"):
+            if isinstance(outcome, Reply):
+                return outcome
+            if (outcome.kind, outcome.status) == ("fatal", 400) and request.input_tokens > (
+                self.context_tokens(model) or inf
+            ):
+                outcome = replace(outcome, kind="overflow")
+            if outcome.kind not in ("no_tools", "long_reply", "overflow"):
                 return outcome
             if outcome.kind == "no_tools" and native and tools:
                 self._without_tools.add(model)
@@ -133,7 +140,7 @@ class Gateway:
         if left is None:
             return self._patience.without_time_cap
         # A worker's wait is ended by the budget, with the right reason.
-        return left + self._patience.audit_overtime if audit else float("inf")
+        return left + self._patience.audit_overtime if audit else inf
 
     def _sleep_until(self, moment: float, audit: bool) -> None:
         while (left := moment - time.monotonic()) > 0:

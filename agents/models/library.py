@@ -50,5 +50,6 @@ def _import() -> Any:
     module.telemetry = False
     module.disable_hf_tokenizer_download = True
     module.drop_params = True
-    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    # Its types make pydantic warn on the first call to each provider.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"pydantic\.")
     return module

@@ -24,6 +24,9 @@ class Model(Record):
     context_tokens: int | None = None
     native_tools: bool = True
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 class Usage(Record):
     input_tokens: int = 0
