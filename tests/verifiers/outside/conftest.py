@@ -1,0 +1,1 @@
+from support.loopback import only_own_servers  # noqa: F401
