@@ -14,7 +14,9 @@ REPEATS = "A flag whose value ends in ... can be given more than once."
 
 app = typer.Typer(
     cls=Commands,
-    epilog="`countersign COMMAND --help` says more. "
+    help="Run a tree of coding agents on a git repository. Every report is checked against what really "
+    "happened, and arrives tagged verified or unverified.",
+    epilog="`countersign COMMAND --help` says more, and `countersign --version` names the release. "
     "Exit status: 0 verified, 1 unverified, 2 refused before any model was paid.",
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -25,22 +27,6 @@ app = typer.Typer(
 Trust = Annotated[
     bool, typer.Option("--trust-settings", help="Let countersign.toml choose hosts, keys and more.")
 ]
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"countersign {version('countersign-agents')}")
-        raise typer.Exit
-
-
-@app.callback()
-def countersign(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
-) -> None:
-    """Run a tree of coding agents on a git repository. Every report is checked against what really
-    happened, and arrives tagged verified or unverified."""
 
 
 @app.command(rich_help_panel=START)

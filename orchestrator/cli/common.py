@@ -92,7 +92,7 @@ def explain(error: Exception) -> tuple[str, int] | None:
 def invoke(app: typer.Typer, arguments: Sequence[str]) -> int:
     with guard_streams():
         try:
-            status = app(list(arguments) or ["--help"], prog_name="countersign", standalone_mode=False)
+            status = app(list(arguments), prog_name="countersign", standalone_mode=False)
         except typer.Abort:
             return UNVERIFIED
         except Exception as error:

@@ -25,6 +25,22 @@ class Command(TyperCommand):
 
 
 class Commands(TyperGroup):
+    """It reads its two flags by hand: for any option here, Typer would import pydantic before all help."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return []
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not args or args[0] in ctx.help_option_names:
+            typer.echo(ctx.get_help())
+            raise typer.Exit
+        if args[0] == "--version":
+            from importlib.metadata import version
+
+            typer.echo(f"countersign {version('countersign-agents')}")
+            raise typer.Exit
+        return super().parse_args(ctx, args)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         groups: Groups = defaultdict(list)
         for name, command in self.commands.items():

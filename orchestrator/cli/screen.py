@@ -1,6 +1,5 @@
 """Where a command's progress and result go."""
 
-import os
 import signal
 import sys
 from collections.abc import Generator, Sequence
@@ -19,11 +18,11 @@ from ...sandboxes.protocol import SandboxError
 from ...sandboxes.record import Refusal
 from ...verifiers.verdicts import Demand
 from ..api import Hooks
-from ..config.models import models_in
 from ..ledger.events import RunStarted
 from ..ledger.state import RunState
-from ..masking import Mask, fingerprint, mask_within, masker, scrubber
+from ..masking import Mask, mask_within, masker, scrubber
 from ..result import result_of
+from ..session import secrets_of
 from ..settings import Settings
 from ..views.advice import Viewpoint, command_line
 from ..views.live import Progress
@@ -78,8 +77,7 @@ def result_json(state: RunState) -> dict[str, Any]:
 
 def scrubber_before_a_run(settings: Settings) -> Mask:
     """A set-up's output can hold a secret before any ledger knows of it."""
-    keys = (model.key_env or "" for model in models_in(dict(settings)))
-    secrets = tuple(fingerprint(os.environ.get(name, "")) for name in (*settings.env, *keys))
+    secrets = secrets_of(settings)
     started = RunStarted(
         run="", task="", settings=settings, base="", sandbox="", environment="", secrets=secrets
     )

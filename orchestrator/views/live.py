@@ -112,4 +112,11 @@ class Progress:
         )
 
     def _print(self, line: Text) -> None:
-        self._console.print(line, soft_wrap=True)
+        if not self._live:
+            self._console.print(line, soft_wrap=True)
+            return
+        for part in line.split():
+            indent = len(part) - len(part.plain.lstrip())
+            first, *rest = part[indent:].wrap(self._console, self._console.width - indent - 2)
+            pieces = (Text(" " * indent) + first, *(Text(" " * (indent + 2)) + piece for piece in rest))
+            self._console.print(Text("\n").join(pieces))

@@ -43,13 +43,11 @@ def detail(event: events.Event, scrub: Mask) -> Text | None:
         case events.AgentStarted():
             under = f" under {event.parent}" if event.parent else ""
             words = f"{event.agent} started{under}: {line_of(event.brief.task, scrub, 160)}"
-        case events.Ran(receipt=receipt) if receipt.purpose in ("work", "exam"):
-            verb = "ran" if receipt.purpose == "work" else "exam ran"
-            command, result = (
-                line_of(receipt.command, scrub, 80),
-                line_of(result_in_brief(receipt), scrub, 160),
+        case events.Ran(receipt=receipt) if receipt.purpose == "work":
+            command = line_of(scrub(receipt.command).partition("\n")[0], scrub, 80)
+            words = (
+                f"{receipt.agent} ran {receipt.id} `{command}`: {line_of(result_in_brief(receipt), scrub)}"
             )
-            words = f"{receipt.agent} {verb} {receipt.id} `{command}`: {result}"
         case events.Reported():
             words = (
                 f"{event.agent} reports {event.report.outcome}: {line_of(event.report.summary, scrub, 160)}"

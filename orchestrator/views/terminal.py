@@ -19,7 +19,7 @@ STATUS_STYLES: dict[Status, str] = {
     "unchecked": "dim",
 }
 QUIET, WARNING, COMMAND = "dim", "yellow", "bold cyan"
-SCRIPTED = "SCRIPTED MODELS: their replies were written beforehand; the sandboxes and checks are real"
+SCRIPTED = "SCRIPTED MODELS: their replies are canned. The sandboxes and checks are real."
 
 
 def console_on(stream: IO[str]) -> Console:

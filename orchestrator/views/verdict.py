@@ -81,6 +81,7 @@ def _sections(state: RunState, result: Result, view: Viewpoint) -> Iterator[Sect
         yield Section("Not shown", open_points, WARNING, vital=True)
     for agent in awaiting_answer(state)[:1] or ([root] if root else []):
         yield from _stall(agent)
+    yield Section("Corrected", list(_corrections(state)))
     if any(agent.same_maker for agent in result.agents):
         yield Section("Same maker", ["the auditor is not known to be from another maker"], WARNING)
     yield Section("Note", list(dict.fromkeys(result.notes)))
@@ -98,6 +99,13 @@ def _stall(agent: Agent) -> Iterator[Section]:
         yield Section("Red", [some(stall.red)] if stall.red else [])
         repeats_the_reasons = not agent.parent and agent.verdict and stall.needs == agent.verdict.reasons
         yield Section("Needs", ["help with the reasons above"] if repeats_the_reasons else stall.needs)
+
+
+def _corrections(state: RunState) -> Iterator[str]:
+    for agent in state.agents.values():
+        first = agent.attempts[0].judged if agent.attempts else None
+        if agent.tag == "verified" and first and first.move in ("object", "escalate"):
+            yield f"{agent.id} was sent back. {' '.join(first.verdict.reasons[:1])}"
 
 
 def _named(claim: ClaimResult) -> str:

@@ -1,0 +1,53 @@
+# Needs python3 (3.11 or later), git and make. Everything else is installed into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
+EXPORT := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+
+.PHONY: demo install install-dev test lint live pins
+
+demo: install
+	$(BIN)/countersign demo $(FLAGS)
+
+install: .venv/installed
+
+install-dev: .venv/installed-dev
+
+test: install-dev
+	@docker version >/dev/null 2>&1 || echo "Docker is not running, so the tests that need it will be skipped."
+	@command -v mmdebstrap >/dev/null || echo "mmdebstrap is missing, so the tests that need an image will be skipped."
+	$(BIN)/pytest -q -rs --numprocesses=auto --maxprocesses=8 $(FLAGS)
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+	$(BIN)/lint-imports
+
+# make live MODEL=anthropic/claude-sonnet-5-5 AUDITOR=openai/gpt-5.6 FLAGS="--max-cost 2"
+live: install
+	$(BIN)/python benchmarks/live.py --model "$(MODEL)" --auditor "$(AUDITOR)" $(FLAGS)
+
+# Run after a change to the dependencies in pyproject.toml.
+pins: $(BIN)/uv
+	echo uv | $(EXPORT) - --output-file requirements/uv.txt
+	$(EXPORT) pyproject.toml --group dev --output-file requirements/dev.txt
+	$(EXPORT) pyproject.toml --constraint requirements/dev.txt --output-file requirements/run.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Countersign needs Python 3.11 or later; name one with make PYTHON=...")'
+	test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
+	$(BIN)/python -m ensurepip >/dev/null 2>&1 || $(PYTHON) -m pip --version >/dev/null 2>&1 || \
+		{ echo "This Python has no pip; install it (on Debian or Ubuntu: apt install python3-venv)."; exit 1; }
+	if $(BIN)/python -m pip --version >/dev/null 2>&1; then pip="$(BIN)/python -m pip"; \
+	else pip="$(PYTHON) -m pip --python $(BIN)/python"; fi; \
+	$$pip install --quiet --disable-pip-version-check --require-hashes -r requirements/uv.txt
+
+.venv/installed: pyproject.toml requirements/run.txt | $(BIN)/uv
+	$(INSTALL) --require-hashes -r requirements/run.txt
+	$(INSTALL) --no-deps --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements/dev.txt
+	$(INSTALL) --require-hashes -r requirements/dev.txt
+	touch $@
