@@ -89,9 +89,11 @@ def masker(state: RunState) -> Mask:
         parts: list[str] = []
         shown_from = 0
         for start, end in sorted(places(text)):
-            if start >= shown_from:
-                parts += (text[shown_from:start], MASKED)
-            shown_from = max(shown_from, end)
+            if end > shown_from:
+                # As many lines as before, so that line numbers stay right.
+                breaks = text.count("\n", max(start, shown_from), end)
+                parts += (text[shown_from:start], MASKED * (start >= shown_from), f"\n{MASKED}" * breaks)
+                shown_from = end
         return "".join((*parts, text[shown_from:]))
 
     return mask

@@ -90,6 +90,8 @@ def verify(run: str | None, repo: Path, output: Path | None, *, as_json: bool) -
 
 def export(run: str | None, repo: Path, output: Path | None, *, atif: bool, content: bool) -> None:
     recording = _intact(find_run(repo, run))
+    if atif and not content:
+        complain("prompts, commands and outputs are left out; --content includes them")
     if atif:
         from ..tracing.atif import atif_trajectory
 

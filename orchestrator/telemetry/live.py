@@ -33,7 +33,7 @@ def live_spans(entries_so_far: Sequence[Entry]) -> Generator[Watch]:
         except Exception as error:
             log.warning("No spans will be sent: %s", error)
             watch = None
-        yield watch or (lambda *_: None)
+        yield watch or (lambda entry, state: None)
 
 
 def _watcher(provider: "TracerProvider", entries_so_far: Sequence[Entry]) -> Watch:

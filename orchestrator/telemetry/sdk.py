@@ -13,6 +13,7 @@ from opentelemetry.sdk.resources import SERVICE_NAME, OTELResourceDetector, Reso
 from opentelemetry.sdk.trace import SpanLimits, Tracer, TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import IdGenerator
+from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from .spans import Span
 
@@ -55,10 +56,13 @@ def emitter(provider: trace.TracerProvider) -> Callable[[Span], None]:
     return emit
 
 
-def new_provider() -> TracerProvider:
+def new_provider(everything: bool = False) -> TracerProvider:
+    """With `everything`, no sampling that the environment asks for applies."""
     resource = Resource.create({SERVICE_NAME: "countersign"}).merge(OTELResourceDetector().detect())
     limits = SpanLimits(max_events=None if os.environ.get("OTEL_SPAN_EVENT_COUNT_LIMIT") else MOST_EVENTS)
-    return TracerProvider(resource=resource, span_limits=limits, shutdown_on_exit=False)
+    return TracerProvider(
+        ALWAYS_ON if everything else None, resource, span_limits=limits, shutdown_on_exit=False
+    )
 
 
 def otlp_provider(grpc: bool) -> TracerProvider:

@@ -1,0 +1,62 @@
+"""Carry the author of each line of one file through edits and merges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+EXACT_UP_TO_LINES = 2000
+"""In a longer stretch, very common lines are matched only next to rarer ones, which keeps it quick."""
+
+
+class Author(NamedTuple):
+    agent: str
+    receipt: str | None
+    """None when no command's snapshot shows the line arriving."""
+
+
+@dataclass(frozen=True)
+class Version:
+    lines: Sequence[str]
+    sources: Sequence[Author | int]
+    """Who wrote each line or, where the base had it, its place there."""
+    removers: Mapping[int, Author]
+    """By place in the base."""
+    last: Author | None = None
+
+    @classmethod
+    def of_base(cls, lines: Sequence[str]) -> "Version":
+        return cls(lines, range(len(lines)), {})
+
+    def edited(self, lines: Sequence[str], author: Author) -> "Version":
+        kept = matches(self.lines, lines)
+        sources = [self.sources[kept[at]] if at in kept else author for at in range(len(lines))]
+        gone = {source for source in self.sources if isinstance(source, int)}.difference(sources)
+        return Version(lines, sources, {**self.removers, **dict.fromkeys(gone, author)}, author)
+
+    def merged(self, lines: Sequence[str], others: Sequence["Version"], fallback: Author) -> "Version":
+        """Each line comes from this version if it can, and else from the first other that has it."""
+        found: dict[int, Author | int] = {}
+        removers: dict[int, Author] = {}
+        for version in reversed((self, *others)):
+            found |= {at: version.sources[was] for at, was in matches(version.lines, lines).items()}
+            removers |= version.removers
+        last = next((other.last for other in others if other.last), None) or self.last or fallback
+        return Version(lines, [found.get(at, fallback) for at in range(len(lines))], removers, last)
+
+
+def matches(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """For each line of `new` that `old` had, its place there."""
+    shorter, head, tail = min(len(old), len(new)), 0, 0
+    while head < shorter and old[head] == new[head]:
+        head += 1
+    while tail < shorter - head and old[-1 - tail] == new[-1 - tail]:
+        tail += 1
+    before, after = old[head : len(old) - tail], new[head : len(new) - tail]
+    middle = SequenceMatcher(None, before, after, autojunk=len(after) > EXACT_UP_TO_LINES)
+    blocks = [
+        (0, 0, head),
+        *((head + was, head + at, size) for was, at, size in middle.get_matching_blocks()),
+        (len(old) - tail, len(new) - tail, tail),
+    ]
+    return {at + step: was + step for was, at, size in blocks for step in range(size)}

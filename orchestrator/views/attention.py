@@ -1,0 +1,104 @@
+"""What a person should know before they take a run's work, the gravest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...agents.quoting import some
+from ..ledger.agent import Agent
+from ..ledger.runs import Recording
+from ..ledger.state import RunState
+from ..masking import Mask
+from ..result import stall_of
+from ..tracing.graph import ClaimGraph, Spread, last_claims, withdrawn
+from .words import handover_text
+
+
+@dataclass(frozen=True)
+class Point:
+    grave: bool
+    title: str
+    """Code's own words. All that an agent wrote is in `details`."""
+    details: tuple[str, ...] = ()
+    subject: str | None = None
+    """The id of the agent or claim to look at."""
+
+
+def attention(recording: Recording, scrub: Mask) -> list[Point]:
+    state = recording.state
+    points = [*_of_the_record(recording), *_of_the_root(state), *_of_claims(state), *_of_agents(state, scrub)]
+    return sorted(points, key=lambda point: not point.grave)
+
+
+def _of_the_record(recording: Recording) -> Iterator[Point]:
+    state = recording.state
+    if recording.damage:
+        yield Point(True, "The ledger is damaged; nothing after this is shown", (str(recording.damage),))
+    elif not state.ended or state.ended.stopped:
+        yield Point(True, "The run has not finished")
+    if any(agent.verdict and agent.verdict.same_maker for agent in state.agents.values()):
+        yield Point(False, "The auditor is not known to be from another maker")
+    if state.notes:
+        yield Point(False, "Notes", tuple(dict.fromkeys(state.notes)))
+
+
+def _of_the_root(state: RunState) -> Iterator[Point]:
+    if not (root := state.root) or not (verdict := root.verdict):
+        return
+    if root.tag == "unverified":
+        reasons = verdict.reasons or (root.attempts[-1].reported.report.summary,)
+        yield Point(True, "Why it is unverified", reasons, root.id)
+    elif verdict.rests_on == ("agent_tests",):
+        yield Point(False, "The tag rests only on tests that the agent wrote", (), root.id)
+    if verdict.changed_tests:
+        yield Point(True, "It passes only with tests that it changed", verdict.changed_tests, root.id)
+    if verdict.not_shown:
+        yield Point(False, "No check touches this part of the task", verdict.not_shown, root.id)
+    if unchecked := [claim for claim in verdict.claims if claim.status == "unchecked"]:
+        yield Point(False, "Said, but not checked", tuple(claim.text for claim in unchecked), unchecked[0].id)
+    if doubts := root.attempts[-1].reported.report.doubts:
+        yield Point(False, "The agent's own doubts", doubts, root.id)
+
+
+def _of_claims(state: RunState) -> Iterator[Point]:
+    for name, fell in state.retracted.items():
+        if name == fell.claim:
+            others = f", and with it {some(fell.dependents)}" if fell.dependents else ""
+            claim = state.claims[name]
+            title = f"{claim.agent}'s claim {name} was retracted{others}"
+            grave = not state.ended or state.ended.tag == "unverified"
+            yield Point(grave, title, (f"“{claim.text}”", fell.reason), name)
+    travelled: dict[str, list[Spread]] = {}
+    for spread in ClaimGraph(state).spreads(last_claims(state.root) if state.root else ()):
+        if (spread.repeated_by or spread.built_on_by) and spread.claim not in state.retracted:
+            travelled.setdefault(_journey(spread), []).append(spread)
+    for journey, spreads in travelled.items():
+        words = dict.fromkeys(f"“{state.claims[spread.claim].text}”" for spread in spreads)
+        yield Point(True, journey, tuple(words), spreads[0].claim)
+
+
+def _journey(spread: Spread) -> str:
+    repeated = f"; {some(spread.repeated_by)} repeated it" if spread.repeated_by else ""
+    built = f"; {some(spread.built_on_by)} built on it" if spread.built_on_by else ""
+    return f"An unsupported claim began with {spread.origin}{repeated}{built}"
+
+
+def _of_agents(state: RunState, scrub: Mask) -> Iterator[Point]:
+    left_out: list[str] = []
+    for agent in state.agents.values():
+        if agent.ending and agent.ending.move == "ask_user" and (stall := stall_of(agent)):
+            yield Point(True, f"{agent.id} is waiting for your answer", stall.needs, agent.id)
+        if gone := _withdrawn_words(agent, state):
+            yield Point(False, f"{agent.id} withdrew a claim after an objection", gone, agent.id)
+        for handover in agent.handovers:
+            child = state.agents[handover.child]
+            if child.tag == "unverified" or handover.conflicts:
+                conflicts = handover.model_copy(update={"conflicts": tuple(map(scrub, handover.conflicts))})
+                left_out.append(f"{child.id}, {child.tag}, {handover_text(conflicts)}: {child.brief.task}")
+    if left_out:
+        yield Point(False, "Work that came up unverified, or did not merge", tuple(left_out))
+
+
+def _withdrawn_words(agent: Agent, state: RunState) -> tuple[str, ...]:
+    gone = withdrawn(agent)
+    claims = (claim for claim in state.claims.values() if claim.id in gone) if gone else ()
+    return tuple(dict.fromkeys(f"“{claim.text}”" for claim in claims))

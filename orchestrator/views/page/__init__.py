@@ -1,0 +1,5 @@
+"""A run as one page that needs no network."""
+
+from .render import render_page
+
+__all__ = ["render_page"]

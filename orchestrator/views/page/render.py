@@ -1,0 +1,108 @@
+"""Fill the page's templates. Every text that they print is scrubbed and escaped on its way in."""
+
+import base64
+import hashlib
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from ....agents.models.records import Usage
+from ....agents.quoting import clip, counted, one_line
+from ....sandboxes.receipts import Receipt
+from ...ledger import events
+from ...ledger.runs import Recording, StoredRun
+from ...masking import Mask, scrubber
+from ...tracing.graph import ClaimGraph, last_claims, withdrawn
+from .. import words
+from ..advice import Viewpoint, next_steps
+from ..attention import attention
+from ..terminal import cost_text, time_text, tokens_text
+from .changes import changes_of
+from .timeline import timeline_of
+
+HERE = Path(__file__).parent
+OUTPUT_OF_EVIDENCE = 8000
+OUTPUT_OF_ALL_LOGS = 8_000_000
+"""Characters, shared out among the commands, so that a long run still makes a page that opens at once."""
+LEAST_OUTPUT = 300
+
+
+def render_page(run: StoredRun, recording: Recording) -> str:
+    state, scrub = recording.state, scrubber(recording.state)
+    style, script = ((HERE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+    logs: dict[str, list[Receipt]] = defaultdict(list)
+    for receipt in state.receipts.values():
+        logs[receipt.agent].append(receipt)
+    ended = None if recording.damage else state.ended
+    moved = bool(ended and run.repository.resolve(f"refs/heads/{run.branch}") != ended.commit)
+    facts: dict[str, Any] = {
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": Markup(policy + "base-uri 'none'; form-action 'none'"),
+        "run": run,
+        "state": state,
+        "root": state.root,
+        "agents": [state.root, *state.descendants(state.root)] if state.root else [],
+        "tag": ended.tag if ended else "unverified",
+        "moved": moved,
+        "head": recording.entries[-1],
+        "points": attention(recording, scrub),
+        "steps": [s for s in next_steps(state, Viewpoint(branch_moved=moved)) if s.purpose != "Evidence"],
+        "graph": ClaimGraph(state),
+        "handovers": {one.child: one for agent in state.agents.values() for one in agent.handovers},
+        "logs": logs,
+        "evidence_limit": OUTPUT_OF_EVIDENCE,
+        "log_limit": min(
+            OUTPUT_OF_EVIDENCE, max(LEAST_OUTPUT, OUTPUT_OF_ALL_LOGS // (len(state.receipts) + 1))
+        ),
+        "changes": changes_of(run.repository, recording, scrub),
+        "timeline": timeline_of(recording),
+        "spending": _spending(recording),
+        "words": words,
+        "last_claims": last_claims,
+        "withdrawn": withdrawn,
+    }
+    page = _environment(scrub).get_template("page.html", globals=facts).render()
+    # In ASCII it reads the same whatever the terminal or the file was encoded in.
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _environment(scrub: Mask) -> Environment:
+    def finalize(value: object) -> object:
+        return scrub(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+    def line(text: str, limit: int = 200) -> Markup:
+        return escape(one_line(scrub(text), limit))
+
+    def clipped(text: str, limit: int) -> Markup:
+        return escape(clip(scrub(text).strip("\n"), limit))
+
+    environment = Environment(
+        loader=FileSystemLoader(HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters: dict[str, Any] = environment.filters
+    filters |= {"line": line, "clipped": clipped, "counted": counted}
+    filters |= {"cost": cost_text, "time": time_text, "tokens": tokens_text}
+    return environment
+
+
+def _spending(recording: Recording) -> list[tuple[str, str, int, Usage]]:
+    """For each model in each role: its calls and what they used."""
+    calls: dict[tuple[str, str], list[Usage]] = defaultdict(list)
+    for entry in recording.entries:
+        if isinstance(entry.event, events.Replied):
+            calls[entry.event.reply.model, entry.event.role].append(entry.event.reply.usage)
+    return [(model, role, len(used), sum(used, Usage())) for (model, role), used in calls.items()]
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,54 @@
+"""Wording that the terminal, the page and the pull request share."""
+
+from ...agents.quoting import some
+from ...sandboxes.receipts import Purpose
+from ...verifiers.verdicts import Source
+from ..ledger.events import Handover, Move
+from ..ledger.state import RunState
+
+MOVES: dict[Move, str] = {
+    "pass_up": "went up",
+    "object": "was sent back",
+    "escalate": "went to a stronger model",
+    "ask_user": "waited for the user",
+    "suspend": "was put on hold",
+}
+PURPOSES: dict[Purpose, str] = {
+    "work": "run by the agent",
+    "exam": "exam, in a fresh sandbox",
+    "hidden": "hidden check",
+    "probe": "probe, in a fresh sandbox",
+    "demand": "auditor's demand",
+    "audit": "run by the auditor",
+    "lookup": "read by the host",
+}
+SOURCES: dict[Source, str] = {
+    "outcome": "made by reporting done",
+    "listed": "listed by the agent",
+    "found": "found in its summary",
+    "heard": "heard by the auditor",
+}
+SCRIPTED = "Scripted models: their replies were written beforehand. The sandboxes and checks are real."
+
+
+def handover_text(handover: Handover) -> str:
+    if handover.conflicts:
+        return f"not merged (conflicts in {some(handover.conflicts, 3)})"
+    return "merged" if handover.merged else "not merged"
+
+
+def outcome_text(state: RunState) -> str:
+    if not state.ended:
+        return "not finished"
+    return "stopped" if state.ended.stopped else state.ended.outcome.replace("_", " ")
+
+
+def branch_text(state: RunState) -> str:
+    """What the run's branch holds, as a sentence."""
+    if not (ended := state.ended):
+        return "The run is still going, or was killed."
+    if ended.commit == state.started.base:
+        return "The branch holds no changes."
+    if ended.salvaged:
+        return f"The branch holds only the accepted work of {some(ended.salvaged)}."
+    return "The branch holds work that passed its exam."
