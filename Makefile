@@ -14,8 +14,10 @@ install: .venv/installed
 install-dev: .venv/installed-dev
 
 test: install-dev
-	@docker version >/dev/null 2>&1 || echo "Docker is not running, so the tests that need it will be skipped."
-	@command -v mmdebstrap >/dev/null || echo "mmdebstrap is missing, so the tests that need an image will be skipped."
+	@if ! { docker version && command -v mmdebstrap; } >/dev/null 2>&1; then \
+		echo "SKIPPING the Docker tests: they need Docker running, and mmdebstrap to build their images."; \
+		export DOCKER_HOST=unix:///dev/null; \
+	fi; \
 	$(BIN)/pytest -q -rs --numprocesses=auto --maxprocesses=8 $(FLAGS)
 
 lint: install-dev
@@ -36,18 +38,19 @@ pins: $(BIN)/uv
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Countersign needs Python 3.11 or later; name one with make PYTHON=...")'
-	test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
-	$(BIN)/python -m ensurepip >/dev/null 2>&1 || $(PYTHON) -m pip --version >/dev/null 2>&1 || \
+	@echo "Setting up .venv, once"
+	@test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
+	@$(BIN)/python -m ensurepip >/dev/null 2>&1 || $(PYTHON) -m pip --version >/dev/null 2>&1 || \
 		{ echo "This Python has no pip; install it (on Debian or Ubuntu: apt install python3-venv)."; exit 1; }
-	if $(BIN)/python -m pip --version >/dev/null 2>&1; then pip="$(BIN)/python -m pip"; \
+	@if $(BIN)/python -m pip --version >/dev/null 2>&1; then pip="$(BIN)/python -m pip"; \
 	else pip="$(PYTHON) -m pip --python $(BIN)/python"; fi; \
 	$$pip install --quiet --disable-pip-version-check --require-hashes -r requirements/uv.txt
 
 .venv/installed: pyproject.toml requirements/run.txt | $(BIN)/uv
 	$(INSTALL) --require-hashes -r requirements/run.txt
 	$(INSTALL) --no-deps --editable .
-	touch $@
+	@touch $@
 
 .venv/installed-dev: .venv/installed requirements/dev.txt
 	$(INSTALL) --require-hashes -r requirements/dev.txt
-	touch $@
+	@touch $@
