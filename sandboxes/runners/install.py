@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from importlib.resources import files
 
+from . import hooks
+
 _SHIMS = ("python", "python3", "pytest", "node", "go", "cargo")
-_HOOKS = files(__package__) / "hooks"
+_HOOKS = files(hooks)
 
 
 def _read(name: str) -> str:

@@ -1,1 +1,5 @@
-"""Files that run inside a sandbox. The host only reads them, and they need nothing but their own runner."""
+"""Files that run inside a sandbox. The host only reads them.
+
+The Python ones load into the project's own interpreter, however old, and import next to nothing: hence no
+annotations and no pathlib.
+"""

@@ -1,5 +1,5 @@
 # pyright: basic
-# ruff: noqa: PTH
+# ruff: noqa: PTH118
 """A pytest plugin that prints nothing and adds no option."""
 
 import os

@@ -1,5 +1,5 @@
 # pyright: basic
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH117, PTH118, PTH119, PTH120
 """Writes one run's report, a line of JSON at a time, so that a run that dies leaves what it had."""
 
 import os

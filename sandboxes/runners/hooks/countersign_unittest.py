@@ -1,5 +1,5 @@
 # pyright: basic
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH110, PTH118
 """Reads unittest's own result object, whichever runner class fills it."""
 
 import functools
@@ -13,7 +13,7 @@ from countersign_report import Report, in_tree  # pyright: ignore[reportMissingI
 class Run:
     """The outermost run in this process. `unittest.main` opens it, or else a runner does."""
 
-    report = None
+    report: "Report | None" = None
     running = False
     finished = False
 

@@ -1,6 +1,8 @@
 # Sourced in each command's own shell. It notes every step, and arms the runners' hooks for it.
 # Nothing here may print, fail, or disturb $?, $_ and BASH_REMATCH, under any shell option.
 
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 402)) || return 0
+
 __cs_home=$COUNTERSIGN_HOME/runners __cs_reports=$COUNTERSIGN_REPORTS __cs_tree=$COUNTERSIGN_TREE
 __cs_shell=$BASHPID __cs_count=0 __cs_last=- __cs_bare_path=- __cs_shims= __cs_armed= __cs_script=-
 declare -gA __cs_seen=()
@@ -53,6 +55,18 @@ __cs_pass_on() {
     done
 }
 
+# A step that looks at the environment, or changes it, meets it as it would be without us.
+__cs_prepare() {
+    case $1 in
+    echo\ * | printf\ * | which\ * | type\ * | command\ -[vV]* | env | printenv* | export\ * | source\ * | .\ *)
+        __cs_disarm ;;
+    for\ * | \(\(* | \[* | : | true | eval\ * | __cs_* | cd\ * | cat\ * | ls | ls\ * | sed\ * | grep\ *) ;;
+    trap\ *ERR*) [[ ${__cs_text-} == *errtrace* || ${__cs_text-} == *set\ -*E* ]] || set +E ;;
+    *PYTHONPATH=* | *NODE_OPTIONS=*) __cs_arm; __cs_intercept "$1" ;;
+    *) __cs_arm ;;
+    esac
+}
+
 # The first step is `eval "$NAME"`, whose own exit code would wipe out those of the script's last pipeline.
 # So the script gets one more line, unless it is incomplete and would swallow that line.
 __cs_extend() {
@@ -64,38 +78,31 @@ __cs_extend() {
     printf -v "$name" '%s\n%s' "${!name}" '{ __cs_end $? && __cs_end 0; } 2>/dev/null'
 }
 
-# Arguments: PIPESTATUS, then $_ to keep it. An event is: kind, id, the id of the event before it in this
-# shell or its parent, function depth, exit codes, folder, command.
+# Arguments: PIPESTATUS, then $_ to keep it. This much runs on every turn of a long loop.
 __cs_step() {
-    [[ ${FUNCNAME[1]-} != __cs_* && ${FUNCNAME[1]-} != "${__cs_intercepted-/}" ]] || return 0
-    local IFS=' ' kind=step text=${BASH_COMMAND:0:4000}
+    [[ $__cs_last == - && ${__cs_seen[.$BASH_COMMAND]-} == 201 || ${FUNCNAME[1]-} == __cs_* ]] || __cs_note "$@"
+}
+
+# An event is: kind, id, the id of the event before it in this shell or its parent, function depth, exit
+# codes, folder, command. A command is noted 200 times, and after that only to end the step before it.
+__cs_note() {
+    [[ ${FUNCNAME[2]-} != "${__cs_intercepted-/}" ]] || return 0
+    local IFS=' ' kind=step text=${BASH_COMMAND:0:4000} seen=${__cs_seen[.$BASH_COMMAND]-0}
+    if ((seen < 200)); then seen=$((seen + 1)); else seen=201 kind=cut; fi
+    __cs_seen[.$BASH_COMMAND]=$seen
     if [[ ${__cs_intercepted-} ]]; then unset -f "$__cs_intercepted"; unset __cs_intercepted; fi
-    if [[ $BASHPID != "$__cs_shell" ]]; then
-        __cs_shell=$BASHPID
-        [[ $text == trap* ]] || trap '{ __cs_end; } 2>/dev/null' EXIT
-    fi
     if [[ $__cs_script == - ]]; then
-        __cs_script=${BASH_SOURCE[1]-}
+        __cs_script=${BASH_SOURCE[2]-}
         __cs_extend "$text"
+        trap '# With this trap set, a subshell outlives its last command, and can tell how that ended.' ERR
+    elif [[ $BASHPID != "$__cs_shell" ]]; then
+        __cs_shell=$BASHPID
+        trap '{ __cs_end; } 2>/dev/null' EXIT
     fi
 
-    case $text in
-    trap\ *ERR*) [[ ${__cs_text-} == *errtrace* || ${__cs_text-} == *set\ -*E* ]] || set +E ;;
-    for\ * | \(\(* | \[* | :) ;;
-    echo\ * | printf\ * | which\ * | type\ * | command\ -[vV]* | env | printenv* | export* | source\ * | .\ *)
-        __cs_disarm ;;
-    eval\ * | __cs_* | true | cd\ * | cat\ * | ls | ls\ * | sed\ * | grep\ * | head\ * | tail\ *) ;;
-    *PYTHONPATH=* | *NODE_OPTIONS=*) __cs_arm; __cs_intercept "$text" ;;
-    *) __cs_arm ;;
-    esac
+    if [[ $kind == cut ]]; then __cs_arm; else __cs_prepare "$text"; fi
 
-    [[ ${BASH_SOURCE[1]-} == "$__cs_script" || ! -f ${BASH_SOURCE[1]-} ]] || return 0
-    local -i seen=${__cs_seen[.$text]-0}+1
-    __cs_seen[.$text]=$seen
-    if ((seen > 200)); then
-        [[ $__cs_last != - || $seen == 201 ]] || return 0
-        kind=cut
-    fi
+    [[ ${BASH_SOURCE[2]-} == "$__cs_script" || ! -f ${BASH_SOURCE[2]-} ]] || return 0
     printf '%s\037' "$kind" "$BASHPID.$((++__cs_count))" "$__cs_last" "${#FUNCNAME[@]}" "${*:1:$#-1}" \
         "${PWD-}" "${text//[$'\036\037']}"$'\036' >>"$__cs_reports/steps"
     if [[ $kind == cut ]]; then __cs_last=-; else __cs_last=$BASHPID.$__cs_count; fi
@@ -115,6 +122,5 @@ __cs_finish() {
 
 : >>"$__cs_reports/began"
 set -ET
-trap '# With this trap set, a subshell outlives its last command, and can tell how that ended.' ERR
 trap '{ __cs_finish; } 2>/dev/null' EXIT
 trap '{ __cs_step "${PIPESTATUS[@]-}" "$_" || : "$_"; } 2>/dev/null' DEBUG

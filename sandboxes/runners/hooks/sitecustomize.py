@@ -1,5 +1,5 @@
 # pyright: basic
-# ruff: noqa: PTH
+# ruff: noqa: PTH120
 """Loaded by every Python in the sandbox, of any version, so it does nothing until a runner is imported."""
 
 import os
