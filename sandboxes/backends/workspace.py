@@ -137,4 +137,4 @@ def _read_memo(text: bytes) -> tuple[list[str], dict[str, str]]:
         excluded, submodules = json.loads(text or "[[], {}]")
         return [str(path) for path in excluded], {str(path): str(submodules[path]) for path in submodules}
     except (ValueError, TypeError, LookupError) as error:
-        raise Lost("the cached set-up is damaged; `countersign clean` removes it") from error
+        raise Lost("the cached set-up is damaged; run `countersign clean --setup-cache`") from error
