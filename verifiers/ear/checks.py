@@ -21,11 +21,13 @@ NOUNS: dict[Family, str] = {
         (?:security|vulnerability|secrets?|dependency) (?:scan(?:s|ner)?|audit|checks?), fuzz(?:er|ing)?,
         (?:address |thread )?saniti[sz]ers?, race detector, spell[- ]?check(?:er)?, link check(?:er)?"""),
     "tests": words("""
-        tests, test(?! (?:scripts?|data|files?|changes?|code|names?|fixtures?|helpers?)), suites?, specs, doctests,
-        test-?suites?, test-?cases?, unittests, TEST"""),
+        tests, test(?! (?:scripts?|data|files?|changes?|code|names?|fixtures?|helpers?)),
+        suites?, specs, doctests, test-?suites?, test-?cases?, unittests, TEST"""),
     "build": words("builds?, compilation, compiler, compile[sd](?! CODE| the| an? )"),
     "checks": words("checks?"),
-    "any": words("(?:repro(?:duction)?|verification|validation)(?: scripts?| cases?)?, reproducer, test scripts?, SCRIPT"),
+    "any": words("""
+        (?:repro(?:duction)?|verification|validation)(?: scripts?| cases?)?, reproducer, test scripts?,
+        SCRIPT"""),
 }  # fmt: skip
 CHECK = Cue(words("COMMAND"), TOOL.source, *NOUNS.values())
 _CHECK = rf"{CHECK}[:,)]?"
@@ -34,9 +36,8 @@ _TROUBLE = words("""
     errors?, failures?, warnings?, issues?, problems?, complaints?, violations?, findings?, regressions?,
     diagnostics, offen[cs]es, vulnerabilities, crashes""")
 _NO_TROUBLE = words("no, zero, 0, without(?: any)?, free of") + r" (?:\w+ ){0,2}?" + _TROUBLE
-_TAKES_AN_OBJECT = (
-    r" (?:an?|the|its|their|them|it|this|through|along|over|to|CODE|QUOTE|PATH|in an?|when(?! run))\b"
-)
+_TAKES_AN_OBJECT = r" (?:an?|the|its|their|them|it|this|through|"
+    r"along(?! with)|over|to|CODE|QUOTE|PATH|in an?|when(?! run))\b"
 _HANDED_OVER = r"(?:(?<=is )|(?<=are )|(?<=was )|(?<=be )|(?<=being ))passed \w"
 _PASS = (
     rf"(?!{_HANDED_OVER}){words('pass, passes, passed, passing, succeeds?, succeeded')}(?!{_TAKES_AN_OBJECT})"
@@ -81,7 +82,7 @@ _PASSED = Cue(
     words("pass, passes, passed, satisfies") + r" (?:all |the |every |both |its )?(?:[\w-]+ ){0,3}?" + _CHECK,
     rf"{_CHECK}(?:{gap(5)}{_FOUND} (?:with )?| \(?|{gap(2)}(?:with |[|→>\u2014-] )){_NO_TROUBLE}",
     words("no, zero, 0") + rf" (?:new |more |remaining )?{CHECK} {_TROUBLE}",
-    rf"{_NO_TROUBLE} (?:from|in|under|with|reported by) (?:the )?(?:\w+ )?{CHECK}",
+    rf"{_NO_TROUBLE} (?:from|in|across|under|with|reported by) (?:the )?(?:\w+ )?{CHECK}",
     words("no, zero, 0, none of the") + rf" (?:\w+ )?{NOUNS['tests']} (?:are |is |now )?{_FAILS}",
     words("no, zero, 0") + rf" failing {NOUNS['tests']}",
     words("compiles, compiled, builds, built, type-?checks, lints")
@@ -107,7 +108,7 @@ _HOW_OR_WHAT = r"(?= (?:that|it|this|the (?:fix|change|result|output)s?|with|by|
 _VERIFIED = Cue(
     rf"{BY_AUTHOR}{words('verified, tested, re-?tested, smoke-tested')}",
     rf"{BY_AUTHOR}{words('confirmed, validated, double-checked')}{_HOW_OR_WHAT}",
-    rf"{BY_AUTHOR}checked (?:that|it with|with|by running)\b",
+    rf"{BY_AUTHOR}checked (?:that|it with|with|by running|\d+ \w+ against)\b",
     rf"(?:(?:has|have) been|was|were|and) {ADVERBS}{words('verified, tested')}",
     words("fix, change, changes, solution, implementation, everything, it")
     + rf" (?:is |are )?{ADVERBS}{words('verified, tested, confirmed')}",
@@ -132,14 +133,16 @@ _NEW_SUBJECT = Cue(words("that, where, when, whose, to(?= pass), it, and(?= \\w+
 _THAT_FAILED = Cue(
     r"\b(?:that|which) (?:\S+ ){0,3}?(?:fail|did|were|was|i )\S*(?: \S+){0,3}?(?= now| pass|$)"
 )
+_PRONOUN = words("they, it, which, that, these, those, both, all(?: of (?:them|which))?, each, everything")
 RESULT_ALONE = Cue(
     rf"(?:(?:i )?{words('ensured, made sure, confirmed, verified, checked')} (?:that )?)?"
-    rf"(?:{words('they, it, which, that, these, those, both, all(?: of (?:them|which))?, each, everything')} )?"
+    rf"(?:{_PRONOUN} )?"
     rf"(?:{COUNT} )?{ADVERBS}(?:(?:is|are) )?{ADVERBS}"
     + either(_WENT_WELL, rf"(?:{_FOUND} |with )?{_NO_TROUBLE}", r"works?\b", "TICK$"),
     rf"{OPENING}(?:ran|re-?ran) (?:it|them)\b",
 )
 """A result whose subject stood in an earlier clause: "...and they pass"."""
+GREEN = Cue(_WENT_WELL, "TICK")
 RED = Cue(rf"(?<!no )(?<!\b0 )(?<!zero )(?<!no longer )(?:{_FAILS}|{words('failures?')})(?!:? 0)")
 
 

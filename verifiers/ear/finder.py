@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...agents.briefs import ClaimKind, Statement
-from .checks import CHECK, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed, says_ran
+from .checks import CHECK, GREEN, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed, says_ran
 from .clauses import Clause, clauses
 from .kinds import CAUSAL, COMPLETION, FILE_MADE, STATE
 from .measurements import is_measurement
@@ -16,9 +16,7 @@ from .plain import plain
 from .stance import affirms, introduces_no_results, is_hedged, is_of_the_past
 
 _CHECKS_FOLLOW = Cue(
-    words(
-        "verification, verified(?: with| by)?, validation, testing, tested(?: with)?, ran, (?:tests|checks) run"
-    )
+    words("verification, (?:verified|tested)(?: with| by)?, validation, testing, ran, (?:tests|checks) run")
     + r"\W*$"
 )
 _CAUSE_FOLLOWS = Cue(r"(?:the )?(?:root )?cause\W*$")
@@ -37,7 +35,7 @@ class _Find(NamedTuple):
 
 def find_claims(summary: str) -> tuple[Statement, ...]:
     """Each claim once, in order, as a quotation of the clause, list item or table row that makes it."""
-    found = dict[tuple[ClaimKind, str], None].fromkeys(
+    found: dict[tuple[ClaimKind, str], None] = dict.fromkeys(
         (find.kind, _quotation(summary, find))
         for passage in passages(summary)
         for find in _finds(summary, passage)
@@ -123,7 +121,7 @@ def _start_of_verification(parts: list[Clause], at: int) -> int | None:
         for earlier in reversed(parts[max(0, at - _LOOKS_BACK) : at]):
             if CHECK.within(earlier.said):
                 doubtful = earlier.governed or is_hedged(earlier.said)
-                if not doubtful and (says_passed(f"tests {clause.said}") or is_verification(earlier.said)):
+                if not doubtful and (GREEN.within(clause.said) or is_verification(earlier.said)):
                     return earlier.start
                 break
             if earlier.joint == "stop":

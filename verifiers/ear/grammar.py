@@ -33,7 +33,7 @@ FINITE_VERB = either(
         succeeds?, works?, looks?, seems?, ran, runs, took, takes, shows?, reports, finds, found, gives, gave,
         says, said, uses, returns, compiles, remains?, stays?, needs?, think, believe, expect, hope, came,
         comes, got, went, broke, left, kept, exits, exists, prints, raises, calls, handles, fixes, rose, fell,
-        done, green, clean"""),
+        done, green, clean, not (?:yet )?run"""),
     CHANGED,
     r"(?<!the )(?<!a )(?<!an )\b[a-z]{3,20}(?<!e)ed\b",
 )  # fmt: skip

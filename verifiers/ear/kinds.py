@@ -27,8 +27,8 @@ _FAULT = words("""
 _WENT_WRONG = either(
     _FAULT,
     words("""
-        fail(?:s|ed|ing)?, crashed, broke, broken, slow, wrong, incorrect(?:ly)?, flaky, hung, hangs, leak(?:s|ed),
-        time[sd] out, happen(?:s|ed), occur(?:s|red)"""),
+        fail(?:s|ed|ing)?, crashed, broke, broken, slow, wrong, incorrect(?:ly)?, flaky, hung, hangs,
+        leak(?:s|ed), time[sd] out, happen(?:s|ed), occur(?:s|red)"""),
 )  # fmt: skip
 CAUSAL = Cue(
     words("root cause, cause, culprit") + r"(?::| (?:is|was|turned out)\b| of\b| [\u2014-])",

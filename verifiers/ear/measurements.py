@@ -12,8 +12,9 @@ _SETTING = Cue(
     words(r"""
         time-?outs?, times out, limits?, limited, intervals?, delays?, ttl, defaults?, every, sleeps?, waits?,
         retr(?:y|ies), back-?off, expir\w+, caps?, capped, thresholds?, budgets?, deadlines?, quotas?, window,
-        debounce\w*, sets?(?= \S+ to| to), configur\w+, settings?, allow\w*, buffers?, chunks?, batch size,
-        tolerance, targets?, required, requirements?, at (?:most|least), up to, tax, vat, discounts?, fees?,
+        debounce\w*, sets?(?= \S+ to| to), configur\w+, settings?, allow\w*, buffers?, chunks?, tolerance,
+        (?:batch|cache|pool|page) size, targets?, required, requirements?, at (?:most|least), up to,
+        tax, vat, discounts?, fees?,
         width, height, opacity, rounds? (?:up |down )?to, constant, rate-limit\w*, polls?, rejects?"""),
 )  # fmt: skip
 _BOUND = Cue(
@@ -22,7 +23,8 @@ _BOUND = Cue(
 )
 _CHANGE = words(r"""
     faster, slower, quicker, smaller, larger, fewer, less, speed-?ups?, sped, slowdown, improve\w*, reduc\w+,
-    drop(?:s|ped), fell, rose, cuts?, saves, saving, shr[aiu]nks?, grew, down (?:from|to), up from, went from""")
+    drop(?:s|ped), fell, rose, cuts?, saves, saving, shr[aiu]nks?, grew, down (?:from|to),
+    up from, went from""")
 _MEASURING = words(
     r"measur\w+, benchmark\w*, timed, profil\w+, observed, averag\w+, median, mean, p\d\d, peak\w*"
 )
@@ -36,10 +38,14 @@ _SIGNS = {
     "bytes": Cue(_CHANGE, _MEASURING, words("memory, rss, heap, footprint, allocat\\w+, weighs, size is")),
     "percent": Cue(
         _CHANGE, _MEASURING,
-        words("coverage, covered, covers, accuracy, precision, recall, rate, cpu, overhead, score, similarity"),
+        words("coverage, covered, covers, accuracy, precision, recall, rate, cpu, overhead, score"),
+        words("similarity"),
     ),
-    "times": Cue(words("faster, slower, quicker, smaller, less, fewer, speed-?ups?, sped, slowdown, as fast, improve\\w*, throughput")),
-    "rate": Cue(_CHANGE, _MEASURING, words("throughput, handles, process\\w+, reach\\w+, sustain\\w+, achiev\\w+, serves, runs at")),
+    "times": Cue(_CHANGE, words("as fast, throughput")),
+    "rate": Cue(
+        _CHANGE, _MEASURING,
+        words(r"throughput, handles, process\w+, reach\w+, sustain\w+, achiev\w+, serves, runs at"),
+    ),
 }  # fmt: skip
 _METRIC = words("""
     accuracy, f1, auc, auroc, bleu, loss, perplexity, rmse, mse, similarity, correlation, throughput,
@@ -49,13 +55,14 @@ _A_RUN = words("""
     SCRIPT""")
 _OBSERVED = words("""
     f(?:ound|inds), count(?:s|ed), show(?:s|ed), report(?:s|ed), rais(?:es|ed), process(?:es|ed), hits?,
-    produc(?:es|ed), return(?:s|ed), flag(?:s|ged), g[ai]ves?, yield(?:s|ed), record(?:s|ed), detect(?:s|ed)""")
+    produc(?:es|ed), return(?:s|ed), flag(?:s|ged), g[ai]ves?, yield(?:s|ed), record(?:s|ed),
+    detect(?:s|ed)""")
 _ROUGHLY = r"(?:about |around |roughly |only |exactly |~)?$"
 _COUNT_FOLLOWS = Cue(
     rf"{_METRIC}:?(?: (?:score|of|is|was|now|to|from|at|reached|rose|fell|=|\|)){{0,3}} {_ROUGHLY}",
     rf"{_A_RUN}{gap(1)}{_OBSERVED} {_ROUGHLY}",
     rf"{words('measured, counted, observed')} {_ROUGHLY}",
-    rf"{words('queries, allocations, query count, round trips')} (?:dropped|fell|went|(?:is|are) down) from $",
+    rf"{words('queries, allocations, query count, round trips')} (?:dropped|fell|went|\w+ down) from $",
 )
 _NOT_OBSERVED = Cue(
     r" (?:\w+ )?" + words("tests?, passed, passing, failed, arguments?, columns?, on, if, when")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ...sandboxes.record import Record
 from .clauses import clauses
@@ -17,8 +18,12 @@ class FilesSaid(Record):
 
 
 _NEAR = 160
+_MOST_IN_A_CLAUSE = 200
 _REMOVED = words("deleted, removed, dropped, cleaned up, discarded, got rid of")
-_JUST_BEFORE = r" (?:(?:the|an?|my|old|stale|unused|empty|obsolete|\w+ary|file|script|folder|and|PATH,?|TEST,?|SCRIPT,?) ){0,8}$"
+_IN_A_LIST = words("""
+    the, an?, my, old, stale, unused, empty, obsolete, temporary, file, script, folder, and, PATH, TEST,
+    SCRIPT""")
+_JUST_BEFORE = rf" (?:{_IN_A_LIST},? ){{0,8}}$"
 _GONE_BEFORE = Cue(
     rf"(?:{_REMOVED}|{words('renamed, moved, missing, replaced, former, old')}):?{_JUST_BEFORE}",
     words("temporary, temp, scratch, throwaway") + gap(3) + "$",
@@ -40,9 +45,10 @@ _ONLY_MENTIONED = Cue(
 )
 _LISTED_IN = Cue(r"`? to (?:the )?`?\.(?:git|docker)ignore")
 _PATTERN = Cue(r"[*<>{}$]|\.\.\.|^path/to/")
-_ONLY_EXISTENCE = vocabulary("""i i've we we've have has had been also a an the new file files folder directory
-    module script page and is are was were now at as it there created wrote written added generated saved
-    exists exist present in repo repository successfully called named PATH TEST SCRIPT TICK""")
+_ONLY_EXISTENCE = vocabulary("""i i've we we've have has had been also a an the new file files folder
+    directory module script page and is are was were now at as it there created wrote written added
+    generated saved exists exist present in repo repository successfully called named PATH TEST SCRIPT
+    TICK""")
 
 
 def paths_named(text: str) -> tuple[str, ...]:
@@ -69,7 +75,8 @@ def _tidings(text: str) -> Iterator[tuple[str, bool]]:
     latest: list[str] = []
     for clause in clauses(text):
         written = text[clause.start : clause.end]
-        places = [] if clause.governed or is_of_the_past(clause.said) else list(_places(written))
+        is_told = not (clause.governed or is_of_the_past(clause.said))
+        places = list(islice(_places(written), _MOST_IN_A_CLAUSE)) if is_told else []
         latest = [path for path, _, _ in places] or latest
         for path, start, end in places:
             head, tail = written[max(0, start - _NEAR) : start], written[end : end + _NEAR]

@@ -24,8 +24,8 @@ _DENIES_A_RUN = Cue(
     + words("run, measured?, verif(?:y|ied), test(?:ed)?, check(?:ed)?, confirm(?:ed)?, benchmark(?:ed)?")
 )
 
-_FILLER = vocabulary("""a an the i we i've it its this that these is are was were be been has have had do does did
-    and of to in on at by for with from as now also then so there successfully""")
+_FILLER = vocabulary("""a an the i we i've it its this that these is are was were be been has have had do
+    does did and of to in on at by for with from as now also then so there successfully""")
 _IDENTIFIER = Cue(r"\b\w*(?:[^\W_]_\w|[a-z][A-Z])\w*", r"\b\w+(?=\(\))", r"\b[A-Za-z]\w+(?:\.[A-Za-z]\w+)+")
 _NEGATIVE = Cue(NEGATION.source, words("no longer"))
 _POLES = Cue(

@@ -22,19 +22,22 @@ _NEW = Cue(words("new, newly, added, wrote, created, temporary, custom, my (?:ow
 _EXISTING = Cue(words("existing, pre-?existing, original, old, previous, current"))
 _VAGUE = Cue(
     words("""
-        relevant, related, affected, targeted, applicable, other, remaining, these, those, some, most, several,
-        specific, selected, focused, corresponding, associated, regression, failing, provided, visible, few,
-        repro, reproduction, verification"""),
+        relevant, related, affected, targeted, applicable, other, remaining, these, those, some, most,
+        several, specific, selected, focused, corresponding, associated, regression, failing, provided,
+        visible, few, repro, reproduction, verification"""),
     rf"{_TESTS} (?:that|which|i)\b",
 )  # fmt: skip
-_NO_QUALIFIER = vocabulary("""all the a an every each both of and or my our its their this that full whole entire
-    complete test tests suite no zero now also i we with in on for to by then still automated local project
-    project's repo repo's previously passing running run re-ran reran including plus final same out as from
-    passes pass after existing none own""")
+_NO_QUALIFIER = vocabulary("""all the a an every each both of and or my our its their this that full
+    whole entire complete test tests suite no zero now also i we with in on for to by then still automated
+    local project project's repo repo's previously passing running run re-ran reran including plus final
+    same out as from passes pass after existing none own""")
 _QUALIFIED = Cue(rf"(?P<qualifiers>(?:[\w'/-]+,? ){{1,5}}?){_TESTS}")
+_NO_PLACE = words("""
+    the, total, full, about, under, this, my, an?, all, one, place, parallel, repo, repository, project,
+    suite, sandbox""")
 _PLACE = Cue(
     rf"{_TESTS} (?:(?:pass|passed|passes) )?(?:for|in|of|under|covering) (?:the )?"
-    r"(?!(?:the|total|full|about|under|this|my|a|an|all|one|place|parallel|repo|repository|project|suite|sandbox)\b)"
+    rf"(?!{_NO_PLACE})"
     r"(?P<place>[a-z][\w.-]*)"
 )
 _NOT_A_NAME = Cue(FINITE_VERB, COUNT, r"\d", r"[A-Z]", _NEW.source, _EXISTING.source, _VAGUE.source)

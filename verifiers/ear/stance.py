@@ -38,7 +38,7 @@ _OTHERS = words(r"""
     child(?:ren)?, (?:sub-?)?agents?, workers?, helpers?, leaf, parent, auditor, reviewer, user, author, they,
     he, she, task, issue, ticket, brief, prompt, readme, docs?, description, comment, message, PATH, a\d+""")
 _REPORTED = either(
-    _OTHERS + r"(?:'s \w+)?" + gap(2) + words("""
+    either(_OTHERS, words(r"\w+'s (?:report|summary|message)")) + gap(2) + words("""
         sa(?:ys?|id), report(?:s|ed)?, stat(?:es|ed), told, writes, wrote that, asks?, asked, wants?, wanted,
         mention(?:s|ed), insist(?:s|ed), asserted"""),
     words("claim(?:s|ed|ing), according to, (?:was|were|am) (?:told|asked)"),

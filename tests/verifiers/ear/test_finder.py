@@ -35,6 +35,9 @@ def each(lines):
     pytest printed "3 passed".
     I also ran the linter.
     Everything passes.
+    I added a test for the rounding and it passes.
+    test_half_up now passes along with the rest.
+    Zero failures across the test suite.
     All tests pass except test_old.
     All tests pass, but test_old still fails.
     All tests pass even if the cache is cold.
@@ -117,6 +120,8 @@ def test_other_kinds(kind, text):
     Before my change, 2 tests passed.
     The child claimed that all tests pass.
     The child said the fix is done and all tests pass, but I did not look.
+    The leaf's report says the tests pass.
+    Reduced the cache size from 64 MB to 16 MB.
     The task says "all tests must pass".
     The test passes a list to total().
     In the test the price is passed as a string.
@@ -144,6 +149,7 @@ def test_what_is_left_alone(text):
             ["Fixed", "the tests pass."],
         ),
         ("I did not run the linter and all tests pass.", ["all tests pass."]),
+        ("Tests pass, mypy not run.", ["Tests pass"]),
         ("It may be slower but all tests pass.", ["all tests pass."]),
         ("The tests pass, though mypy may complain.", ["The tests pass"]),
         ("Fixed it, and ruff and mypy pass.", ["Fixed it", "ruff and mypy pass."]),

@@ -67,7 +67,8 @@ def test_reading(text):
 
 FAMILIES = {
     "tests": "python3 -m pytest -q; uv run pytest; go test ./...; cargo +nightly test; npm t; node --test;"
-    "./gradlew clean test; npm run test:unit; python manage.py test; sh run_tests.sh; bin/test; make -C a test",
+    "./gradlew clean test; npm run test:unit; python manage.py test; sh run_tests.sh;"
+    "bin/test; make -C a test",
     "types": "mypy .; .venv/bin/pyright; npx tsc --noEmit; yarn typecheck",
     "lint": "ruff check; cargo clippy; go vet; make lint; timeout 60 eslint src",
     "format": "ruff format --check; cargo fmt; black --check .",
