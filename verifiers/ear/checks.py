@@ -36,8 +36,10 @@ _TROUBLE = words("""
     errors?, failures?, warnings?, issues?, problems?, complaints?, violations?, findings?, regressions?,
     diagnostics, offen[cs]es, vulnerabilities, crashes""")
 _NO_TROUBLE = words("no, zero, 0, without(?: any)?, free of") + r" (?:\w+ ){0,2}?" + _TROUBLE
-_TAKES_AN_OBJECT = r" (?:an?|the|its|their|them|it|this|through|"
+_TAKES_AN_OBJECT = (
+    r" (?:an?|the|its|their|them|it|this|through|"
     r"along(?! with)|over|to|CODE|QUOTE|PATH|in an?|when(?! run))\b"
+)
 _HANDED_OVER = r"(?:(?<=is )|(?<=are )|(?<=was )|(?<=be )|(?<=being ))passed \w"
 _PASS = (
     rf"(?!{_HANDED_OVER}){words('pass, passes, passed, passing, succeeds?, succeeded')}(?!{_TAKES_AN_OBJECT})"
