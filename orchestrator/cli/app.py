@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from . import tracing
 from .common import HERE, Json, Repo, Run
 from .flags import FLAGS, OF_ANSWER, OF_RESUME, given, takes_flags
 from .help import Command, Commands
@@ -108,7 +109,9 @@ def answer(
         list[str],
         typer.Argument(metavar="[RUN] TEXT", help="The run (default: the latest), and your answer."),
     ],
-    agent: Annotated[str | None, typer.Option(metavar="ID", help="Which agent, if several wait.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="ID", help="Who gets it. Default: all who wait.")
+    ] = None,
     repo: Repo = HERE,
     as_json: Json = False,
     **flags: Any,
@@ -120,6 +123,9 @@ def answer(
     from . import driving
 
     driving.answer(words, agent, repo, given(flags), as_json=as_json)
+
+
+tracing.register(app)
 
 
 @app.command(rich_help_panel=MANAGE)

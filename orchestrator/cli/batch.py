@@ -76,8 +76,9 @@ def _with_a_run(state: RunState, problem: str | None, stopped: bool) -> Ending:
 
 
 def _without_a_run(job: Job, outcome: str, problem: str | None, *, stopped: bool = False) -> Ending:
+    task = scrubber_before_a_run(job.settings)(job.task)
     summary = {"run": None, "tag": "unverified", "outcome": outcome, "branch": None, "commit": None}
-    return Ending(summary | {"agents": [], "task": job.task, "error": problem}, Usage(), stopped)
+    return Ending(summary | {"agents": [], "task": task, "error": problem}, Usage(), stopped)
 
 
 def _table(summaries: Sequence[dict[str, Any]], spent: Usage, width: int) -> list[Text]:

@@ -13,9 +13,10 @@ from ...verifiers.lessons import Episode, Lesson
 from ..ledger.runs import StoredRun
 from ..lessons import LessonBook
 from ..masking import Mask, scrubber
+from ..settings import Settings
 from ..views.terminal import COMMAND, QUIET, WARNING, line_of, print_lines
 from .common import open_repository, print_json
-from .screen import Screen
+from .screen import Screen, scrubber_before_a_run
 
 STATES = {"held": "bold yellow", "live": "bold green", "shadow": "bold", "revoked": "bold red"}
 """In the order in which they are listed."""
@@ -51,7 +52,7 @@ def _runs_behind(listed: Sequence[Lesson]) -> set[str]:
 
 def _scrubber(runs: Sequence[StoredRun]) -> Mask:
     """A lesson may hold a secret of any run that stated it."""
-    scrubbers: list[Mask] = []
+    scrubbers = [scrubber_before_a_run(Settings.model_construct(models=(), auditors=()))]
     for run in runs:
         with suppress(Refusal):
             scrubbers.append(scrubber(run.read().state))

@@ -50,12 +50,12 @@ class Progress:
         self._scrub = scrub
         self._frame = Frame()
         self._held: list[Text] = []
-        self._live = None
-        if console.is_interactive:
-            self._live = Live(console=console, get_renderable=lambda: self._frame, transient=True)
+        self._live: Live | None = None
 
     def __enter__(self) -> Self:
-        if self._live:
+        if self._console.is_interactive:
+            # A new one each time: one that is started again erases as many lines as it last drew.
+            self._live = Live(console=self._console, get_renderable=lambda: self._frame, transient=True)
             self._live.start()
         return self
 

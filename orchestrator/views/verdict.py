@@ -89,6 +89,8 @@ def _sections(state: RunState, result: Result, view: Viewpoint) -> Iterator[Sect
         moved = f"which is not at the run's result, {result.commit[:12]}"
         holding = moved if view.branch_moved else _holding(state, result)
         yield Section("Branch", [f"{result.branch}, {holding}"], vital=True)
+        if root and root.tree != root.started.tree and not result.agents[0].accepted:
+            yield Section("Other work", [f"is kept at {result.agents[0].ref}"])
 
 
 def _stall(agent: Agent) -> Iterator[Section]:

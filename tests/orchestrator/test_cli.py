@@ -143,6 +143,7 @@ def test_a_stall_says_what_it_needs_and_takes_an_answer(repo, job):
     assert printed.status == 1
     assert "Tried       r" in printed.out and "Needs       I need the tax rules." in printed.out
     run = countersign("show", "--repo", repo, "--json").json["run"]
+    assert f"Other work  is kept at refs/countersign/{run}/a1" in printed.out
     assert "answer is missing" in countersign("answer", run, "--repo", repo).err
 
     refused = countersign("clean", "--run", run, "--repo", repo)
