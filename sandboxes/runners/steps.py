@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
+from typing import TypeVar
 
 from ..receipts import Step
 from .shell import Command, parse
@@ -15,6 +16,8 @@ from .shell import Command, parse
 MAX_STEPS = 300
 MAX_EVENTS = 20_000
 MAX_COMMAND_LENGTH = 2000
+
+_Item = TypeVar("_Item")
 
 _NOT_A_STEP = re.compile(r"(for|select|case|eval)\s|\(\(|__cs_")
 _KEEPS_OLD_CODES = re.compile(r"(exit|return|exec)\b")
@@ -77,7 +80,7 @@ def _events(trace: str) -> list[_Event]:
         return (commands[0].text, _key(commands[0].words)) if commands else (text, "")
 
     events: dict[str, _Event] = {}
-    for record in trace.split("\x1e\x1f", MAX_EVENTS)[:-1]:
+    for record in _ends(trace.split("\x1e\x1f")[:-1], MAX_EVENTS):
         match record.split("\x1f"):
             case ["end", name, _] if name in events:
                 events[name].kind = "end"
@@ -159,4 +162,8 @@ def _bounded(traced: list[Traced]) -> list[Traced]:
     """A long loop loses its repeats first, and then its middle."""
     if len(traced) > MAX_STEPS:
         traced = list(reversed({each.step: each for each in reversed(traced)}.values()))
-    return traced if len(traced) <= MAX_STEPS else traced[: MAX_STEPS // 2] + traced[-MAX_STEPS // 2 :]
+    return _ends(traced, MAX_STEPS)
+
+
+def _ends(items: list[_Item], limit: int) -> list[_Item]:
+    return items if len(items) <= limit else items[: limit // 2] + items[-limit // 2 :]

@@ -23,7 +23,8 @@ def install(unittest):
     start_test = result.startTest
 
     def note_start(self, test):
-        vars(self).setdefault("_countersign_started", set()).add(test.id())
+        if Run.running and hasattr(test, "id"):
+            vars(self).setdefault("_countersign_started", set()).add(test.id())
         return start_test(self, test)
 
     program.__init__ = reporting(program.__init__)

@@ -36,10 +36,11 @@ show() {
         [[ $action != fail ]] || failed=1
         if [[ $action == build-output ]]; then printf %s "$text" >&4; continue; fi
         if [[ $style == verbose ]]; then printf %s "$text"; continue; fi
+        indent=${test//[!\/]} indent=${indent//\//    }
         case $action:${test:+test}:$text in
         output:test:===\ * | output:test:*---\ PASS:* | output:test:*---\ SKIP:*) ;;
-        output:test:*---\ FAIL:*) logs[$package $test]=$text${logs[$package $test]-} ;;
-        output:test:\ \ \ \ *) indent=${test//[!\/]}; logs[$package $test]+=${indent//\//    }$text ;;
+        output:test:*---\ FAIL:*) logs[$package $test]=$indent---${text#*---}${logs[$package $test]-} ;;
+        output:test:\ \ \ \ *) logs[$package $test]+=$indent$text ;;
         output:*:ok\ \ $'\t'* | output::\?\ *) printf %s "${in_folder:+${prints[$package]-}}$text" ;;
         output:*:FAIL$'\t'*) printf %s "${prints[$package]-}$text" ;;
         output:*) prints[$package]+=$text ;;

@@ -20,6 +20,21 @@ __cs_arm() {
     fi
     : >>"$__cs_reports/worked"
     __cs_armed=1 PATH=$__cs_shims${PATH-}
+}
+
+# A script that builds on these variables, as in `PYTHONPATH ?= src`, must not find our value in them.
+# Its runners get their hooks from the shims alone.
+__cs_add_hooks_for() { # COMMAND
+    local IFS=$' \t\n' word words=() text
+    [[ $1 != *make* && $1 != *sh* && $1 != *./* ]] || read -ra words <<<"${1//make/Makefile}"
+    for word in ${words[@]+"${words[@]:0:8}"}; do
+        [[ -f $word && -r $word ]] || continue
+        read -r -N 32000 text <"$word" || :
+        case $text in
+        *[\$\{\(]PYTHONPATH* | *PYTHONPATH\ \?=* | *PYTHONPATH\?=*) return 0 ;;
+        *NODE_OPTIONS:[-=]* | *NODE_OPTIONS\ \?=* | *NODE_OPTIONS\?=*) return 0 ;;
+        esac
+    done
     __cs_add_hooks
 }
 
@@ -44,8 +59,8 @@ __cs_intercept() {
 }
 
 __cs_pass_on() {
-    local word past_env=
-    __cs_add_hooks
+    local IFS=' ' word past_env=
+    __cs_add_hooks_for "$*"
     # In a pipe or the background the program must take this process's place, or `kill $!` would miss it.
     if [[ $BASHPID == "$__cs_shell" ]]; then __cs_call=(command); else __cs_call=(exec); fi
     for word; do
@@ -63,7 +78,7 @@ __cs_prepare() {
     for\ * | \(\(* | \[* | : | true | eval\ * | __cs_* | cd\ * | cat\ * | ls | ls\ * | sed\ * | grep\ *) ;;
     trap\ *ERR*) [[ ${__cs_text-} == *errtrace* || ${__cs_text-} == *set\ -*E* ]] || set +E ;;
     *PYTHONPATH=* | *NODE_OPTIONS=*) __cs_arm; __cs_intercept "$1" ;;
-    *) __cs_arm ;;
+    *) __cs_arm; __cs_add_hooks_for "$1" ;;
     esac
 }
 
@@ -100,7 +115,7 @@ __cs_note() {
         trap '{ __cs_end; } 2>/dev/null' EXIT
     fi
 
-    if [[ $kind == cut ]]; then __cs_arm; else __cs_prepare "$text"; fi
+    if [[ $kind == cut ]]; then __cs_arm; __cs_add_hooks; else __cs_prepare "$text"; fi
 
     [[ ${BASH_SOURCE[2]-} == "$__cs_script" || ! -f ${BASH_SOURCE[2]-} ]] || return 0
     printf '%s\037' "$kind" "$BASHPID.$((++__cs_count))" "$__cs_last" "${#FUNCNAME[@]}" "${*:1:$#-1}" \

@@ -125,3 +125,11 @@ NAMES = st.sampled_from(["steps", "times", "junit.1", "pytest.1.1", "go.1.1", "c
 @given(TORN, TORN, st.dictionaries(NAMES, TORN.map(str.encode) | st.binary(max_size=20)))
 def test_torn_reports_never_raise(command, output, reports):
     assert observe(command, 0, output, reports, "/tree").model_dump_json()
+
+
+def test_a_cargo_run_inside_a_test_stays_out():
+    inner = "\x1etarget src/inner.rs\nrunning 1 test\ntest inner ... FAILED\ntest result: FAILED.\n"
+    outer = f"\x1etarget src/lib.rs\nrunning 1 test\n{inner}test outer ... ok\ntest result: ok.\n"
+    report = f"\x1eworkspace /tree\n{outer}\x1eexit 0\n"
+    tests = observe("cargo test", 0, "", {"cargo.1.1": report.encode()}, "/tree").tests
+    assert (tests.statuses, tests.broken) == ({"src/lib.rs::outer": "passed"}, {})

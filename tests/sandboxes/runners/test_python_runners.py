@@ -19,6 +19,8 @@ CASE = "import os, subprocess, sys, unittest\nclass A(unittest.TestCase):\n"
         "sh check.sh",
         f"PYTHONPATH=src timeout 60 {sys.executable} -m pytest",
         f"env PYTHONPATH=src {sys.executable} -m pytest",
+        f"PYTHONPATH=$(pwd):$PYTHONPATH {sys.executable} -m pytest | cat",
+        f"echo '{sys.executable} -m pytest' >venv.sh; sh venv.sh",
         f"export PYTHONPATH=src; {sys.executable} -m pytest",
         "python -c 'import pytest; pytest.main([])'",
     ],

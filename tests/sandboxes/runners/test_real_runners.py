@@ -63,7 +63,7 @@ it("bad", () => expect(1).toBe(2)); });
 it.skip("later", () => {});
 """,
     "jest/b.test.js": 'require("./missing");\n',
-    "Makefile": "test:\n\tcd py && PYTHONPATH=src pytest -q\n",
+    "Makefile": "export PYTHONPATH ?= src\ntest:\n\tcd py && test $$PYTHONPATH = src && pytest -q\n",
 }
 
 

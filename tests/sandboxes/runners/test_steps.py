@@ -54,6 +54,8 @@ def test_a_long_loop_leaves_room_for_what_follows(shell):
         "PYTHONPATH=src python -c 'import sys; print(sys.path, sys.executable)'",
         "echo 'print(1)' >sitecustomize.py; PYTHONPATH=. python -c 'import unittest'",
         "PYTHONPATH=src sleep 5 & sleep 0.1; cat /proc/$!/comm; kill $!",
+        "sort /dev/null; PYTHONPATH=$PYTHONPATH:src python -c 'import sys; print(sys.path)'",
+        "echo 'echo ${PYTHONPATH:-src}' >a.sh; sh a.sh; NODE_OPTIONS= sh a.sh",
         "PYTHONPATH=src nope; PYTHONPATH=src ls nope",
         "trap 'echo failed' ERR; f() { false; true; }; f; false",
         "cat <<END\nnever closed",
