@@ -1,32 +1,68 @@
 """Read the user's checkout, and other folders of the host, without changing them."""
 
+import hashlib
 import os
 import shutil
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ..record import Refusal
 from .objects import FILE, LINK, PROGRAM, Entry, Objects
-from .process import Git, GitError, decode, one_line, scratch
+from .process import Git, GitError, decode, encode, one_line, scratch
 
 
 def has_uncommitted(git: Git) -> bool:
-    options = ("--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty", "--no-renames")
-    return bool(_without_filters(git).run("status", *options))
+    return bool(_pending(_without_filters(git), untracked="normal"))
 
 
 def uncommitted_tree(git: Git) -> str:
-    """What `git add -A` would stage. A copy of the index keeps sparse and force-added files as they are."""
+    """What `git add -A` would stage. That command itself would run the filters of each submodule."""
+    git = _without_filters(git)
+    unstaged = [(state[1], path) for state, path in _pending(git, untracked="all") if state[1] != " "]
+    # A folder in this list is a repository, and one with no commit cannot be recorded.
+    present = [
+        path.rstrip("/")
+        for state, path in unstaged
+        if state != "D" and not (path.endswith("/") and _is_unborn(git.folder / path))
+    ]
+    gone = [path for state, path in unstaged if state == "D"]
     index = Path(git.text("rev-parse", "--path-format=absolute", "--git-path", "index"))
     with scratch() as folder:
-        git = _without_filters(git).with_variables(GIT_INDEX_FILE=str(folder / "index"))
         if index.exists():
-            # With its time of change, by which git knows which entries it must not trust.
             shutil.copy2(index, folder / "index")
-        else:
-            git.run("read-tree", "HEAD")
-        git.run("add", "--all")
+        git = git.with_variables(GIT_INDEX_FILE=str(folder / "index"))
+        git.run("update-index", "--force-remove", "-z", "--stdin", stdin=_listing(gone))
+        git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listing(present))
         return git.text("write-tree", "--missing-ok")
+
+
+def _pending(git: Git, untracked: str) -> list[tuple[str, str]]:
+    """Each line of `git status`: its two letters and its path."""
+    options = ("--porcelain", "-z", f"--untracked-files={untracked}", "--ignore-submodules=dirty")
+    pending = [(line[:2], line[3:]) for line in git.fields("status", *options, "--no-renames")]
+    modified = _listing(path for state, path in pending if state == " M")
+    filters = git.fields("check-attr", "-z", "--stdin", "filter", stdin=modified)
+    large = {path for path, name in zip(filters[::3], filters[2::3], strict=True) if name == "lfs"}
+    return [(state, path) for state, path in pending if not (path in large and _fits_its_pointer(git, path))]
+
+
+def _fits_its_pointer(git: Git, path: str) -> bool:
+    """With its filter off, a file in Git LFS looks changed as soon as it is touched."""
+    try:
+        with (git.folder / path).open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return False
+    return f"\noid sha256:{digest}\n".encode() in git.run("cat-file", "blob", f":0:{path}")
+
+
+def _is_unborn(folder: Path) -> bool:
+    return Git(folder).attempt("rev-parse", "--verify", "HEAD").returncode != 0
+
+
+def _listing(paths: Iterable[str]) -> bytes:
+    return encode("".join(f"{path}\0" for path in paths))
 
 
 def _without_filters(git: Git) -> Git:
@@ -45,7 +81,7 @@ def folder_tree(objects: Objects, folder: Path) -> str:
         links = [path for path in found if path.is_symlink()]
         files = [path for path in found if not path.is_symlink()]
         modes = [LINK] * len(links) + [PROGRAM if file.stat().st_mode & 0o100 else FILE for file in files]
-        targets = [os.fsencode(link.readlink()) for link in links]
+        targets = [os.readlink(bytes(link)) for link in links]  # noqa: PTH115 (a Path would drop `./`)
     except OSError as error:
         raise Refusal(f"{one_line(str(error))}; make every file in that folder readable.") from error
     if not found:

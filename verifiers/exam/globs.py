@@ -29,6 +29,9 @@ def may_free(globs: Iterable[str], parent_globs: Iterable[str]) -> tuple[str, ..
 
 def _segments(glob: str) -> list[str]:
     segments = [segment for segment in glob.split("/") if segment not in ("", ".")]
+    segments += ["*"] if glob.endswith("/") else []
+    if segments[-1:] in (["*"], ["**"]):
+        segments[-1:] = ["**", "*"]  # what covers every name in a folder covers all that is under it
     anywhere = "/" not in glob.rstrip("/") and _WILDCARD.search(glob)
     return ["**", *segments] if anywhere else segments
 
@@ -51,6 +54,6 @@ def _fits(name: str, segment: str, of_globs: bool) -> bool:
         return True
     if of_globs and _WILDCARD.search(name):
         # Only a star is sure to swallow whatever a wildcard stands for.
-        only_stars = not re.search(r"[?\[]", segment) and "[" not in name and name != "**"
-        return segment == "*" or (only_stars and fnmatchcase(name, segment))
+        only_stars = not re.search(r"[?\[]", segment) and "[" not in name
+        return name != "**" and (segment == "*" or (only_stars and fnmatchcase(name, segment)))
     return fnmatchcase(name, segment)

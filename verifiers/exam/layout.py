@@ -95,22 +95,25 @@ class Layout:
         return bool(likely) and "src/main/" not in path and self.holds_tests(path)
 
     def _judge_folder(self, folder: str) -> bool:
-        parent, name = posixpath.split(folder)
+        name = posixpath.basename(folder)
         if "/src/main/" in f"/{folder}":
             return False
         if _SURE_FOLDER.fullmatch(name):
             return True
         usual = _USUAL_FOLDER.fullmatch(name)
-        if usual and not (parent and self._may_be_shipped(folder)):
+        if usual and (self._is_at_top(folder) or not self._may_be_shipped(folder)):
             return True
         return bool(usual or _POSSIBLE_FOLDER.fullmatch(name)) and self._is_full_of_tests(folder)
+
+    def _is_at_top(self, folder: str) -> bool:
+        """Of the repository, or of one of the projects in it."""
+        parent = posixpath.dirname(folder)
+        return not parent or any(f"{parent}/{name}" in self._tree_with(folder).files for name in _MANIFESTS)
 
     def _may_be_shipped(self, folder: str) -> bool:
         """`django/test`, `lib/rack/test` and `packages/test` are parts of a product."""
         files = self._tree_with(folder).files
         parent = posixpath.dirname(folder)
-        if any(f"{parent}/{name}" in files for name in _MANIFESTS):
-            return False
         return (
             f"{parent}/__init__.py" in files
             or not {"lib", "Lib", "include"}.isdisjoint(parent.split("/"))
@@ -137,6 +140,5 @@ class Layout:
         subjects = {
             (posixpath.dirname(path), re.sub(r"^test_|[-_](test|spec)$", "", stem(path))) for path in tests
         }
-        in_package = f"{posixpath.dirname(folder)}/__init__.py" in self._tree_with(folder).files
-        enough = len(tests) > len(others) if in_package else len(tests) * 4 > len(others)
+        enough = len(tests) * (4 if self._is_at_top(folder) else 1) > len(others)
         return enough and subjects.isdisjoint(others)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 UNKNOWN = "\0"  # stands in a word for whatever only a running shell could know
 
 _DEEPEST_NESTING = 30
-_OPERATOR = re.compile(r"&&|\|\||\|&?|[;\n()]|&(?!>)")
+_OPERATOR = re.compile(r"&&|\|\||\|&?|[;\n()&]")
 _REDIRECT = re.compile(r"\d*(<<<|<<-?|&>>?|>>|[<>]&|>\||[<>])(?!\()")
 _VARIABLE = re.compile(r"\$(?:(\w+|[@*#?$!])|\{(\w*)(?::?[-=]([^}]*)|[^}]*)\})")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.S)

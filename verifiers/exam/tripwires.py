@@ -159,6 +159,8 @@ class _Python:
         for node in body:
             if isinstance(node, ast.Expr | ast.Raise):
                 call = node.value if isinstance(node, ast.Expr) else node.exc
+                if isinstance(node, ast.Raise) and isinstance(call, ast.Name):
+                    call = ast.Call(call, [], [])
                 if isinstance(call, ast.Call) and self._call_exits(call.func, call.args, inside):
                     return True
             elif isinstance(node, ast.Try | ast.With) or (isinstance(node, ast.If) and _is_true(node.test)):
