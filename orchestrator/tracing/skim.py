@@ -1,7 +1,7 @@
 """Read a ledger for its claims. Most of one is conversation and commands, which `why` barely needs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ...sandboxes.receipts import Receipt
@@ -19,32 +19,27 @@ TYPE_WITHIN = 200
 class Evidence:
     state: RunState
     """Only its reports, verdicts, handovers and claims can be relied on."""
-    receipts: Mapping[str, Receipt]
+    receipt: Callable[[str], Receipt]
+    purposes: Mapping[str, str]
+    """Of every receipt."""
     audits: Mapping[str, list[str]]
     """By agent, the receipts of the commands that its auditor ran."""
-
-    @classmethod
-    def of(cls, state: RunState) -> "Evidence":
-        audits: dict[str, list[str]] = {}
-        for receipt in state.receipts.values():
-            if receipt.purpose == "audit":
-                audits.setdefault(receipt.agent, []).append(receipt.id)
-        return cls(state, state.receipts, audits)
 
 
 def skim(run: StoredRun) -> Evidence:
     """Checks the whole chain, and decodes a receipt only when it is asked for. Raises `Damage`."""
     ledger = _Skimmer(run.folder)
-    return Evidence(RunState.of(ledger.outline()), _Receipts(ledger), ledger.audits)
+    return Evidence(RunState.of(ledger.outline()), ledger.receipt, ledger.purposes, ledger.audits)
 
 
 class _Skimmer(LedgerFile):
     lines: dict[str, tuple[int, str, bytes]]
     """By receipt: its line, and the count and head before it."""
+    purposes: dict[str, str]
     audits: dict[str, list[str]]
 
     def outline(self) -> list[Entry]:
-        self.lines, self.audits = {}, {}
+        self.lines, self.purposes, self.audits = {}, {}, {}
         entries: list[Entry] = []
         with self.path.open("rb") as lines:
             for line in lines:
@@ -73,23 +68,7 @@ class _Skimmer(LedgerFile):
             # The last match, since a test's name may imitate one.
             name, agent, purpose = map(bytes.decode, RECEIPT.findall(line)[-1])
             self.lines[name] = (self.count, self.head, line)
+            self.purposes[name] = purpose
             if purpose == "audit":
                 self.audits.setdefault(agent, []).append(name)
         return False
-
-
-class _Receipts(Mapping[str, Receipt]):
-    def __init__(self, ledger: _Skimmer) -> None:
-        self._ledger = ledger
-
-    def __getitem__(self, name: str) -> Receipt:
-        return self._ledger.receipt(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._ledger.lines
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._ledger.lines)
-
-    def __len__(self) -> int:
-        return len(self._ledger.lines)

@@ -92,6 +92,7 @@ class Explanation(Record):
     run: str
     tag: Tag
     scripted: bool
+    base_tree: str
     claim: str | None
     """None when the agent that was asked about made no claim."""
     downstream: bool
@@ -117,18 +118,19 @@ def explain(evidence: Evidence, name: str | None, downstream: bool = False) -> E
     place = {name: index for index, name in enumerate(names)}
     chain.sort(key=lambda claim: (place[claim.agent], claim != asked, int(claim.id[1:])))
     gone = {claim for name in names for claim in withdrawn(state.agents[name])}
-    claims = [_claim(claim, state, graph, gone) for claim in chain]
+    claims = [_claim(claim, evidence, graph, gone) for claim in chain]
     return Explanation(
         run=state.started.run,
         tag=result_of(state).tag,
         scripted=state.started.scripted,
+        base_tree=next(iter(state.agents.values())).started.tree,
         claim=asked.id if asked else None,
         downstream=downstream,
         origins=tuple(graph.spreads(starts)),
         agents=tuple(layers),
         claims=tuple(claims),
         receipts=tuple(
-            _receipt(evidence.receipts[name]) for name in _cited(layers, claims) if name in evidence.receipts
+            _receipt(evidence.receipt(name)) for name in _cited(layers, claims) if name in evidence.purposes
         ),
     )
 
@@ -161,17 +163,20 @@ def _with_its_report(state: RunState, claim: Claim) -> list[Claim]:
     return [claim, *(other for other in report if other != claim)]
 
 
-def _cited(layers: list[Layer], claims: list[TracedClaim]) -> dict[str, None]:
+def _cited(layers: list[Layer], claims: list[TracedClaim]) -> list[str]:
     audits = [layer.audit for layer in layers if layer.audit]
     earlier = [claim for layer in layers for report in layer.earlier_reports for claim in report.claims]
-    return dict.fromkeys(
-        (
-            *(name for audit in audits for name in audit.receipts),
-            *(tried.receipt for audit in audits for tried in audit.demands if tried.receipt),
-            *(name for claim in (*earlier, *claims) for name in claim.receipts),
-            *(claim.retraction.receipt for claim in claims if claim.retraction),
+    last_first = dict.fromkeys(
+        reversed(
+            (
+                *(name for audit in audits for name in audit.receipts),
+                *(tried.receipt for audit in audits for tried in audit.demands if tried.receipt),
+                *(name for claim in (*earlier, *claims) for name in claim.receipts),
+                *(claim.retraction.receipt for claim in claims if claim.retraction),
+            )
         )
     )
+    return list(last_first)[::-1]
 
 
 def _layer(agent: Agent, evidence: Evidence, graph: ClaimGraph) -> Layer:
@@ -186,7 +191,7 @@ def _layer(agent: Agent, evidence: Evidence, graph: ClaimGraph) -> Layer:
             tag=then.tag,
             move=attempt.judged.move,
             objections=then.reasons,
-            claims=tuple(_claim(claim, evidence.state, graph, gone) for claim in then.claims),
+            claims=tuple(_claim(claim, evidence, graph, gone) for claim in then.claims),
         )
 
     return Layer(
@@ -216,10 +221,13 @@ def _layer(agent: Agent, evidence: Evidence, graph: ClaimGraph) -> Layer:
     )
 
 
-def _claim(claim: Claim, state: RunState, graph: ClaimGraph, gone: set[str]) -> TracedClaim:
-    fell = state.retracted.get(claim.id)
+def _claim(claim: Claim, evidence: Evidence, graph: ClaimGraph, gone: set[str]) -> TracedClaim:
+    fell = evidence.state.retracted.get(claim.id)
+    # The agents' own commands come last: they are where a chain ends.
+    receipts = sorted(claim.receipts, key=lambda name: evidence.purposes.get(name) == "work")
     return TracedClaim(
-        **claim.model_dump(include=set(TracedClaim.model_fields)),
+        **claim.model_dump(include=set(TracedClaim.model_fields) - {"receipts"}),
+        receipts=tuple(receipts),
         handed_to=tuple(graph.handed_to(claim)),
         withdrawn=claim.id in gone,
         retraction=fell and Retraction(**fell.model_dump(include=set(Retraction.model_fields))),

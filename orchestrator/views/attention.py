@@ -89,6 +89,8 @@ def _of_agents(state: RunState, scrub: Mask) -> Iterator[Point]:
             yield Point(True, f"{agent.id} is waiting for your answer", stall.needs, agent.id)
         if gone := _withdrawn_words(agent, state):
             yield Point(False, f"{agent.id} withdrew a claim after an objection", gone, agent.id)
+        elif agent.tag == "verified" and (objections := _objections(agent)):
+            yield Point(False, f"{agent.id} was sent back before it earned its tag", objections, agent.id)
         for handover in agent.handovers:
             child = state.agents[handover.child]
             if child.tag == "unverified" or handover.conflicts:
@@ -96,6 +98,11 @@ def _of_agents(state: RunState, scrub: Mask) -> Iterator[Point]:
                 left_out.append(f"{child.id}, {child.tag}, {handover_text(conflicts)}: {child.brief.task}")
     if left_out:
         yield Point(False, "Work that came up unverified, or did not merge", tuple(left_out))
+
+
+def _objections(agent: Agent) -> tuple[str, ...]:
+    verdicts = (attempt.judged.verdict for attempt in agent.attempts if attempt.judged)
+    return tuple(dict.fromkeys(reason for verdict in verdicts for reason in verdict.reasons))
 
 
 def _withdrawn_words(agent: Agent, state: RunState) -> tuple[str, ...]:

@@ -124,10 +124,10 @@ class Chain:
             yield _labelled("", Text.assemble(f"demand {tried.demand.id} ", status, f": {why}"))
             if tried.receipt:
                 yield self._receipt(tried.receipt)
-        for requirement in audit.not_shown:
-            yield _labelled("", Text(f"not shown: {self._line(requirement)}", WARNING))
         if audit.hint:
             yield _labelled("", f'opinion: "{self._line(audit.hint)}"')
+        for number, requirement in enumerate(audit.not_shown):
+            yield _labelled("" if number else "Not shown", Text(self._line(requirement), WARNING))
 
     def _claim(self, claim: TracedClaim) -> Iterator[Text]:
         gone = ", withdrawn" if claim.withdrawn else ""
@@ -156,6 +156,7 @@ class Chain:
             facts.append(f"failed: {some([self._scrub(test) for test in receipt.tests_failed], 3)}")
         facts += (f"doubtful: {self._line(flag, 80)}" for flag in receipt.flags)
         trees = " to ".join(dict.fromkeys((receipt.tree_before[:8], receipt.tree_after[:8])))
+        trees += " (the base)" * (receipt.tree_after == self._why.base_tree)
         by = f"run by {receipt.agent}" if receipt.purpose == "work" else receipt.purpose
         command = (f"$ {self._line(receipt.command, 120)}", COMMAND)
         line = Text.assemble(f"{name}  ", command, f"  {', '.join(facts)}", (f"  {by}, tree {trees}", QUIET))

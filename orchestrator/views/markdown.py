@@ -11,14 +11,14 @@ from ..ledger.state import RunState
 from ..masking import Mask, scrubber
 from ..tracing.graph import ClaimGraph, last_claims
 from .attention import attention
-from .terminal import cost_text, time_text, tokens_text
-from .words import SCRIPTED, branch_text, outcome_text
+from .terminal import SCRIPTED, cost_text, time_text, tokens_text
+from .words import branch_text, outcome_text
 
 LONGEST_BODY = 60_000
 """GitHub takes 65,536 characters."""
 MOST_ROWS = 40
 MOST_DETAILS = 6
-SYNTAX = re.compile(r"[\\`*_\[\]|~$]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//|\w+:)|(?<=www)\.", re.IGNORECASE)
+SYNTAX = re.compile(r"[\\`*_\[\]|~$]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.", re.IGNORECASE)
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "#": "&#35;"})
 REFERENCE = re.compile(r"(@|&#35;|\bGH-)(?=\w)", re.IGNORECASE)
 
@@ -70,7 +70,7 @@ class _Body:
             yield from _capped([self._agent(agent) for agent in (root, *state.descendants(root))])
         spent = tokens_text(state.usage.tokens), inert(cost_text(state.usage.cost)), time_text(state.seconds)
         commit = f" at `{state.ended.commit[:12]}`" if state.ended else ""
-        yield f"---\n\nCountersign run `{state.started.run}`{commit}: {counted(len(state.agents), 'agent')}, "
+        yield f"---\n\nCountersign run `{state.started.run}`{commit}: {counted(len(state.agents), 'agent')},"
         yield f"{spent[0]} tokens, {spent[1]}, {spent[2]}. `countersign verify` checks it again."
 
     def _attention(self) -> Iterator[str]:

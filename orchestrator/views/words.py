@@ -28,7 +28,6 @@ SOURCES: dict[Source, str] = {
     "found": "found in its summary",
     "heard": "heard by the auditor",
 }
-SCRIPTED = "Scripted models: their replies were written beforehand. The sandboxes and checks are real."
 
 
 def handover_text(handover: Handover) -> str:

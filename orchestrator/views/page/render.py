@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from ...tracing.graph import ClaimGraph, last_claims, withdrawn
 from .. import words
 from ..advice import Viewpoint, next_steps
 from ..attention import attention
-from ..terminal import cost_text, time_text, tokens_text
+from ..terminal import SCRIPTED, cost_text, time_text, tokens_text
 from .changes import changes_of
 from .timeline import timeline_of
 
@@ -28,6 +29,7 @@ OUTPUT_OF_EVIDENCE = 8000
 OUTPUT_OF_ALL_LOGS = 8_000_000
 """Characters, shared out among the commands, so that a long run still makes a page that opens at once."""
 LEAST_OUTPUT = 300
+CODE = re.compile(r"`([^`\n]{1,300})`")
 
 
 def render_page(run: StoredRun, recording: Recording) -> str:
@@ -63,6 +65,7 @@ def render_page(run: StoredRun, recording: Recording) -> str:
         "timeline": timeline_of(recording),
         "spending": _spending(recording),
         "words": words,
+        "scripted": SCRIPTED,
         "last_claims": last_claims,
         "withdrawn": withdrawn,
     }
@@ -78,6 +81,12 @@ def _environment(scrub: Mask) -> Environment:
     def line(text: str, limit: int = 200) -> Markup:
         return escape(one_line(scrub(text), limit))
 
+    def said(text: str, limit: int = 1000) -> Markup:
+        return _with_code(line(text, limit))
+
+    def prose(text: str, limit: int) -> Markup:
+        return _with_code(clipped(text, limit))
+
     def clipped(text: str, limit: int) -> Markup:
         return escape(clip(scrub(text).strip("\n"), limit))
 
@@ -90,9 +99,14 @@ def _environment(scrub: Mask) -> Environment:
         lstrip_blocks=True,
     )
     filters: dict[str, Any] = environment.filters
-    filters |= {"line": line, "clipped": clipped, "counted": counted}
+    filters |= {"line": line, "clipped": clipped, "said": said, "prose": prose, "counted": counted}
     filters |= {"cost": cost_text, "time": time_text, "tokens": tokens_text}
     return environment
+
+
+def _with_code(escaped: Markup) -> Markup:
+    """The one piece of Markdown that is honoured."""
+    return Markup(CODE.sub(r"<code>\1</code>", escaped))
 
 
 def _spending(recording: Recording) -> list[tuple[str, str, int, Usage]]:
