@@ -85,8 +85,8 @@ def _most_telling(rows: Sequence[Row], room: int) -> list[Row]:
 
 def _urgency(row: Row) -> int:
     if row.tag is None:
-        return 0 if row.state in ("running", "checking") else 1
-    return 2 if row.tag == "unverified" else 3
+        return 2 if row.state == "waiting" else 0
+    return 1 if row.tag == "unverified" else 3
 
 
 def _walk(children: dict[str | None, list[Row]], parent: str | None, stem: str) -> Iterator[tuple[str, Row]]:
