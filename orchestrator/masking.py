@@ -111,12 +111,14 @@ def scrubber(state: RunState) -> Mask:
     return scrub
 
 
-def mask_within(value: Any, mask: Mask) -> Any:
-    """Mask each text of a JSON value. Once it is dumped, escapes would hide a secret from the mask."""
+def mask_within(value: Any, mask: Mask, keys: bool = False) -> Any:
+    """Mask each text of a JSON value, and its `keys` where an agent wrote them. Once it is dumped, escapes
+    would hide a secret from the mask."""
     if isinstance(value, dict):
-        return {mask(key): mask_within(item, mask) for key, item in cast(dict[str, Any], value).items()}
+        fields = cast(dict[str, Any], value).items()
+        return {mask(key) if keys else key: mask_within(item, mask, keys) for key, item in fields}
     if isinstance(value, list | tuple):
-        return [mask_within(item, mask) for item in cast(list[Any], value)]
+        return [mask_within(item, mask, keys) for item in cast(list[Any], value)]
     return mask(value) if isinstance(value, str) else value
 
 

@@ -16,10 +16,10 @@ from ...agents.quoting import counted, one_line
 from ...sandboxes.git import GitError, Repository
 from ...sandboxes.record import Record, Refusal
 from ..ledger.runs import Recording, StoredRun
-from ..masking import Mask, scrubber
+from ..masking import Mask, mask_within, scrubber
 from ..views.terminal import QUIET, console_on, print_lines, tag_text
 from .asking import can_ask, confirm
-from .common import UNVERIFIED, complain, find_run, masked, open_repository
+from .common import UNVERIFIED, complain, find_run, open_repository
 
 
 def why(
@@ -159,7 +159,7 @@ def _in_repository(file: str, repository: Repository) -> str:
 
 def _show(answer: Record | Iterable[Text], output: Path | None, scrub: Mask) -> None:
     if isinstance(answer, Record):
-        _write(json.dumps(masked(answer.model_dump(), scrub), indent=2) + "\n", output)
+        _write(json.dumps(mask_within(answer.model_dump(), scrub), indent=2) + "\n", output)
     elif not output and sys.stdout.isatty():
         print_lines(console_on(sys.stdout), answer)
     else:

@@ -185,7 +185,9 @@ def _parts(message: Message, content: Mask) -> list[dict[str, Any]]:
             "type": "tool_call",
             "id": call["id"],
             "name": content(call["function"].get("name") or ""),
-            "arguments": mask_within(parsed_arguments(call["function"].get("arguments") or ""), content),
+            "arguments": mask_within(
+                parsed_arguments(call["function"].get("arguments") or ""), content, keys=True
+            ),
         }
         for call in calls
     ]

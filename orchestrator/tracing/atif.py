@@ -92,7 +92,9 @@ class _Steps:
         self._open = [(step, call["tool_call_id"]) for call in calls]
 
     def _call(self, call: ToolCall) -> Json:
-        arguments: Json = mask_within(parsed_arguments(call.arguments), self._mask) if self._mask else {}
+        arguments: Json = (
+            mask_within(parsed_arguments(call.arguments), self._mask, keys=True) if self._mask else {}
+        )
         name = self._mask(call.name) if self._mask else call.name
         return {"tool_call_id": call.id, "function_name": name, "arguments": arguments}
 
