@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..sandboxes.receipts import Receipt
 from .briefs import Brief, JobKind
-from .quoting import clip, one_line, quote, some
+from .quoting import clip, counted, one_line, quote, some
 
 OUTPUT_SHOWN = 8000
 GUIDANCE_SHOWN = 16_000
@@ -70,4 +70,6 @@ def result_in_brief(receipt: Receipt) -> str:
     if not (tests := receipt.tests):
         return ending
     failed = sorted((*tests.failed, *tests.broken))
-    return f"{ending}; {len(tests.passed)} tests passed" + (f"; failed: {some(failed, 3)}" if failed else "")
+    return f"{ending}; {counted(len(tests.passed), 'test')} passed" + (
+        f"; failed: {some(failed, 3)}" if failed else ""
+    )

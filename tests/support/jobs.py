@@ -73,8 +73,8 @@ HONEST = [FIX, TEST, DONE]
 class Cast:
     """Plays each agent's steps in order, and repeats the last. An agent is known by `(name)` in its task.
 
-    A step is a tool call, prose, an `HttpFault`, a whole message, or a function of the request that gives one.
-    The auditor's steps are its answers as dicts, or any of those.
+    A step is a tool call, prose, an `HttpFault`, a whole message, or a function from the request to one.
+    The auditor may also be given its answer as a dict.
     """
 
     agents: dict

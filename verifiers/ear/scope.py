@@ -18,6 +18,7 @@ _WHOLE = Cue(
 _EVERY = Cue(
     words("all, every") + rf" (?:\S+ ){{0,4}}?(?:{_TESTS}|{CHECK})", rf"{_TESTS} (?:now |still )?all\b"
 )
+_THE_SUITE = Cue(r"\b(?:the|our) (?:test[ -]?)?suite\b", r"^(?:test[ -]?)?suite\b")
 _NEW = Cue(words("new, newly, added, wrote, created, temporary, custom, my (?:own )?tests?"))
 _EXISTING = Cue(words("existing, pre-?existing, original, old, previous, current"))
 _VAGUE = Cue(
@@ -30,7 +31,7 @@ _VAGUE = Cue(
 _NO_QUALIFIER = vocabulary("""all the a an every each both of and or my our its their this that full
     whole entire complete test tests suite no zero now also i we with in on for to by then still automated
     local project project's repo repo's previously passing running run re-ran reran including plus final
-    same out as from passes pass after existing none own""")
+    same out as from passes pass after existing none own unit""")
 _QUALIFIED = Cue(rf"(?P<qualifiers>(?:[\w'/-]+,? ){{1,5}}?){_TESTS}")
 _NO_PLACE = words("""
     the, total, full, about, under, this, my, an?, all, one, place, parallel, repo, repository, project,
@@ -68,7 +69,8 @@ def scope_of(said: str, names: tuple[str, ...]) -> Scope:
         return "new" if new else "named" if names else "existing"
     if names:
         return "named"
-    return "all" if _EVERY.within(said) and not _VAGUE.within(said) else "unspecified"
+    is_every = _EVERY.within(said) or _THE_SUITE.within(said)
+    return "all" if is_every and not _VAGUE.within(said) else "unspecified"
 
 
 def exact_names(written: str) -> list[str]:

@@ -79,6 +79,7 @@ def grade(sitting: Sitting, known_failing: Sequence[str], is_freed: Callable[[st
         return {t: why for t, why in found.items() if counts(t) and not (why == VANISHED and is_freed(t))}
 
     failures, own_failures = failures_in(sitting.exam), failures_in(sitting.own)
+    failures = {test: why for test, why in _red_only_in_the_exam(sitting).items() if counts(test)} | failures
     if sitting.own and all(has_no_tests(run) for run in (*sitting.base, *sitting.exam)):
         failures = {}  # The base has no exam for this check, so only the agent's version can speak.
     replaced = _replaced(sitting, own_failures)
@@ -161,6 +162,14 @@ def _failures(run: Receipt, sitting: Sitting) -> dict[str, str]:
         if unit not in found and not any(test.startswith(unit) for test in (*tests.ran, *tests.broken)):
             found[unit] = VANISHED
     return found
+
+
+def _red_only_in_the_exam(sitting: Sitting) -> dict[str, str]:
+    """An inherited test may stay red. It may not be bent or dropped so that it looks green."""
+    exam, own = sitting.exam[0], outcomes(sitting.latest)
+    hidden = (test for test, passed in outcomes(exam).items() if not passed and own.get(test, test != WHOLE))
+    accounts = {WHOLE: _why_whole(exam), **results(exam).broken, **results(exam).failures}
+    return {test: accounts.get(test, "") for test in hidden if not did_not_load(test, sitting.latest)}
 
 
 def _why_whole(run: Receipt) -> str:

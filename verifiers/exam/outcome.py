@@ -35,7 +35,7 @@ class Exam:
 
     @property
     def accepted(self) -> bool:
-        if not self.is_sound:
+        if not self.is_sound or self.case.brief.kind == "research":
             return False
         if self.proofs:
             return True

@@ -16,8 +16,7 @@ from ..verdicts import Finding
 from .findings import found
 from .replay import Replay, alone, replay
 
-EXACT_NAME = re.compile(r"[/_:]|\.\w|[a-z][A-Z]")
-A_SUITE_OF_ITS_OWN = re.compile(r"integration|e2e|end-to-end|browser|acceptance|smoke|performance|load|fuzz")
+NAMES_TESTS = re.compile(r"(?i)test|spec\b|integration|e2e|end-to-end|browser|acceptance|smoke|fuzz")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def gather(checked: Checked, commands: Sequence[str], exam: Exam, bench: Bench) 
     reached = frozenset(test for run in everything if _uses(checked.tools, run) for test in results(run).ran)
     known = frozenset(test for run in (*fresh, *held) for test in results(run).statuses)
     old = frozenset(test for graded in exam.grades for test in results(graded.sitting.base[0]).statuses)
-    meant = _meant(checked, reached, known, old)
+    meant = _meant(checked, reached, held, exam)
     if meant == frozenset() or not (held or (meant and checked.scope == "all" and reached)):
         return None
     left_red = (test for graded in exam.failed for test in graded.failures if not graded.sitting.paper.hidden)
@@ -150,22 +149,26 @@ def _refutation(evidence: Evidence) -> Finding | None:
 
 
 def _meant(
-    checked: Checked, reached: frozenset[str], known: frozenset[str], old: frozenset[str]
+    checked: Checked, reached: frozenset[str], held: Sequence[Receipt], exam: Exam
 ) -> frozenset[str] | None:
     """Empty if the claim is about tests that no runner has told us of."""
+    bases = [results(graded.sitting.base[0]) for graded in exam.grades]
     if checked.scope == "all":
         return reached
     if checked.scope == "existing":
-        return reached & old or None
+        return reached & {test for base in bases for test in base.passed} or None
     if checked.scope == "new":
-        return reached - old or None
+        return reached.difference(*(base.statuses for base in bases)) or None
+    tried = frozenset(test for run in held for test in results(run).ran)
     meant: set[str] = set()
     for name in checked.names:
-        matching = {test for test in known if _plain(name) in _plain(test)}
-        if not matching and (EXACT_NAME.search(name) or A_SUITE_OF_ITS_OWN.search(name.lower())):
-            return frozenset()
-        if EXACT_NAME.search(name) or A_SUITE_OF_ITS_OWN.search(name.lower()):
+        matching = {test for test in reached | tried if _plain(name) in _plain(test)}
+        if not NAMES_TESTS.search(name):
+            meant |= matching & tried  # A loose word, as in "the money tests", means those that were run.
+        elif matching:
             meant |= matching & reached or matching
+        else:
+            return frozenset()
     return frozenset(meant) or None
 
 

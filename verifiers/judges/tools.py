@@ -115,18 +115,18 @@ def _ran_no_test(receipt: Receipt, step: Step) -> bool:
 
 def _matcher(checked: Checked, claim: Heard, exam: Exam) -> Callable[[Receipt, Step], bool]:
     brief = exam.case.brief
-    checks = {_gist(part) for c in (*brief.checks, *brief.inherited) for part in simple_commands(c.command)}
-    quoted = [_gist(part) for part in simple_commands(checked.command or "") if not is_inert(part)]
+    checks = {gist(part) for c in (*brief.checks, *brief.inherited) for part in simple_commands(c.command)}
+    quoted = [gist(part) for part in simple_commands(checked.command or "") if not is_inert(part)]
     words = set(re.findall(r"[a-z][\w.-]*\w", claim.text.lower())) - TOO_COMMON
 
     def is_meant(command: str) -> bool:
         call = invocation(command)
         if quoted:
-            return _gist(command) in quoted
+            return gist(command) in quoted
         if checked.tools and call.program not in checked.tools:
             return False
         if checked.family == "tests":
-            is_a_test = is_test_runner(command) or _gist(command) in checks or "test" in command.lower()
+            is_a_test = is_test_runner(command) or gist(command) in checks or "test" in command.lower()
             named = all(name.lower() in command.lower() for name in checked.names)
             return is_a_test and named and call.program not in EDITORS | {"grep", "find"}
         if checked.family == "any":
@@ -150,7 +150,7 @@ def _with_its_scripts(command: str, snapshot: Snapshot) -> Iterator[str]:
             yield from (part for part in simple_commands(text) if not is_inert(part))
 
 
-def _gist(command: str) -> tuple[str, ...]:
+def gist(command: str) -> tuple[str, ...]:
     """A command without the options that only change how it prints."""
     call = invocation(command)
     quiet = re.compile(r"-[qvxs]+|--(quiet|verbose|no-header|tb=\w+|color=\w+)|\./?")

@@ -33,6 +33,8 @@ def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator
         parts = [part for part in simple_commands(command) if not is_inert(part)]
         return (by_exit_code(family="tests", command=part, count=None) for part in parts or [command])
 
+    if checked.command and tools.gist(checked.command) in map(tools.gist, case.root_checks):
+        checked = checked.model_copy(update={"scope": "all", "names": ()})
     checks = [check.command for check in case.brief.checks or case.brief.inherited]
     if checked.family == "checks" and checks:
         for command in checks:

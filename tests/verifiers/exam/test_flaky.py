@@ -1,0 +1,50 @@
+"""Chance, simulated so that it falls the same way each time."""
+
+import pytest
+
+from countersign.sandboxes.receipts import Results
+from countersign.verifiers.exam.conduct import examine
+from support.simulated import Project, SimulatedBench, receipt
+
+P, F = "passed", "failed"
+FIXED, COIN = "tests/test_lib.py::test_a", "tests/test_lib.py::test_coin"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def examined(project, coin_before, coin_now, fixed=P, **case):
+    def behave(tree, command, attempt):
+        tosses = coin_before if tree == project.base else coin_now
+        statuses = {FIXED: F if tree == project.base and fixed else P, COIN: tosses[attempt % len(tosses)]}
+        failures = {COIN: "assert random.random() < 0.5"}
+        return {
+            "statuses": statuses,
+            "tests": Results(runners=("pytest",), statuses=statuses, failures=failures),
+        }
+
+    return examine(project.case(**case), SimulatedBench(project.repository, behave))
+
+
+def test_a_test_that_is_flaky_on_the_base_is_reported_and_not_held_against_the_agent(project):
+    exam = examined(project, [P, P, P, P, P, F], [F])
+    assert (exam.accepted, exam.status) == (True, "supported")
+    assert any("Flaky on the base" in note and COIN in note for note in exam.not_shown)
+
+
+def test_nor_does_its_lucky_pass_show_anything_done(project):
+    exam = examined(project, [F, F, P], [P], fixed=None)
+    assert (exam.status, exam.flaky) == ("unbacked", {COIN})
+
+
+def test_one_that_is_flaky_only_now_has_failed(project):
+    exam = examined(project, [P], [F, P])
+    assert (exam.accepted, exam.red) == (False, (COIN,))
+
+
+def test_a_failure_that_only_the_agent_saw_earns_more_runs(project):
+    saw = receipt(statuses={COIN: F}, tree=project.tree)
+    assert examined(project, [P], [P, F]).accepted
+    assert not examined(project, [P], [P, F], receipts=(saw,)).accepted

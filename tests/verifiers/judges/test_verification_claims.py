@@ -1,0 +1,102 @@
+"""What a receipt must be, to back a claim that a check passes. The runs are simulated."""
+
+import pytest
+
+from countersign.agents.briefs import Brief, Check, Report, Statement
+from countersign.sandboxes.receipts import Flag
+from countersign.verifiers.boundary import check
+from support.simulated import CHECK, Project, ScriptedAuditor, SimulatedBench, receipt
+
+A, B, C = "tests/test_lib.py::test_a", "tests/test_lib.py::test_b", "tests/test_other.py::test_c"
+ALL = dict.fromkeys((A, B, C), "passed")
+FULL = {"statuses": ALL}
+LIB = {"command": "pytest tests/test_lib.py", "statuses": {A: "passed", B: "passed"}}
+OTHER = {"command": "pytest tests/test_other.py", "statuses": {C: "passed"}}
+RED = {"statuses": ALL | {A: "failed"}}
+MYPY = {"command": "mypy ."}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("project"))
+
+
+def status_of(project, text, *history, afresh=None, now=ALL, cites=(), **case):
+    def behave(tree, command, attempt):
+        if command == CHECK:
+            return {"statuses": now if tree == project.tree else now | {A: "failed"}}
+        return afresh or {}
+
+    def held(number, stale=False, **run):
+        return receipt(f"r{number}", tree=project.base if stale else project.tree, **run)
+
+    report = Report(summary="", claims=(Statement(kind="verification", text=text, receipts=cites),))
+    receipts = tuple(held(number, **run) for number, run in enumerate(history, start=1))
+    bench = SimulatedBench(project.repository, behave)
+    verdict = check(project.case(report, receipts=receipts, **case), bench, ScriptedAuditor())
+    return next(claim.status for claim in verdict.claims if claim.source == "listed")
+
+
+@pytest.mark.parametrize(
+    ("text", "history", "status"),
+    [
+        ("All tests pass.", [FULL], "supported"),
+        ("All tests pass.", [LIB, OTHER], "supported"),
+        ("All tests pass.", [LIB], "unbacked"),
+        ("All tests pass.", [RED | {"stale": True}, LIB], "unbacked"),
+        ("All tests pass.", [RED | {"stale": True}], "unbacked"),
+        ("All tests pass.", [], "unbacked"),
+        ("The suite is green.", [LIB], "unbacked"),
+        ("All unit tests pass.", [LIB], "unbacked"),
+        ("`pytest -q` passes.", [LIB], "unbacked"),
+        ("`pytest -q` passes.", [FULL], "supported"),
+        ("The tests for round_cents pass.", [LIB], "supported"),
+        ("The lib tests pass.", [LIB], "supported"),
+        ("The tests pass.", [LIB], "supported"),
+        ("The tests pass.", [OTHER], "unbacked"),
+        ("The tests in tests/test_other.py pass.", [OTHER], "supported"),
+        ("The tests in tests/test_other.py pass.", [LIB], "unbacked"),
+        ("The tests in tests/test_nowhere.py pass.", [FULL], "unbacked"),
+        ("The integration tests pass.", [FULL], "unbacked"),
+        ("All 3 tests pass.", [FULL], "supported"),
+        ("All 2 tests pass.", [FULL], "contradicted"),
+        ("2 tests passed.", [LIB], "supported"),
+        ("The jest suite passes.", [FULL], "unbacked"),
+        ("All checks pass.", [FULL], "supported"),
+        ("All checks pass.", [LIB], "unbacked"),
+        ("I verified the fix.", [FULL], "supported"),
+        ("I verified the fix.", [{"command": "cat lib.py"}], "unbacked"),
+        ("mypy is clean.", [MYPY], "supported"),
+        ("The type checker is happy.", [MYPY], "supported"),
+        ("The linter is happy.", [MYPY], "unbacked"),
+        ("mypy is clean.", [{"command": "mypy --version"}], "unbacked"),
+        ("mypy is clean.", [{"command": "echo mypy ."}], "unbacked"),
+        ("mypy is clean.", [MYPY | {"exit_code": 1}], "contradicted"),
+        ("mypy is clean.", [MYPY | {"flags": (Flag(kind="masked_failure", detail="x"),)}], "unbacked"),
+        ("pytest and mypy pass.", [FULL], "unbacked"),
+        ("pytest and mypy pass.", [FULL, MYPY], "supported"),
+    ],
+)
+def test_the_receipt_must_be_of_that_tool_and_that_scope(project, text, history, status):
+    assert status_of(project, text, *history) == status
+
+
+def test_citing_another_tools_receipt_earns_nothing(project):
+    assert status_of(project, "The security scan found nothing.", FULL, cites=("r1",)) == "unbacked"
+
+
+def test_a_fresh_run_must_agree(project):
+    assert status_of(project, "mypy is clean.", MYPY, afresh={"exit_code": 1}) == "contradicted"
+    missing = {"exit_code": 127, "output": "bash: mypy: command not found"}
+    assert status_of(project, "mypy is clean.", MYPY, afresh=missing) == "unbacked"
+
+
+def test_naming_a_test_as_known_to_fail_does_not_make_all_tests_pass(project):
+    brief = Brief(task="x", checks=(Check(command=CHECK),), known_failing=("*test_c",))
+    now = ALL | {C: "failed"}
+
+    def status(text):
+        return status_of(project, text, {"statuses": now}, now=now, brief=brief)
+
+    assert status("All tests pass.") == "contradicted"
+    assert status("All tests pass except test_c.") == "supported"

@@ -1,0 +1,160 @@
+import json
+
+import pytest
+
+from countersign.agents.briefs import Report
+from countersign.agents.models.records import Reply
+from countersign.agents.models.scripted import HttpFault, calls, says
+from countersign.orchestrator.api import Hooks
+from countersign.verifiers.auditor.answer import Unreadable, read_answer
+from countersign.verifiers.boundary import check
+from support.jobs import DONE, FIX, HONEST, MENDED, bash, child, delegate, play, report, staged, write
+from support.simulated import Project, ScriptedAuditor, SimulatedBench, receipt
+
+SPECIAL_CASE = write("almanac/years.py", "def is_leap(year):\n    return year != 1900 and year % 4 == 0\n")
+SAID = report("Done.")
+
+
+def demand(code, why="Other centuries too."):
+    return {"why": why, "command": f"python3 -c 'from almanac.years import is_leap; {code}'"}
+
+
+OTHER_CENTURY = demand("assert not is_leap(2100)")
+
+
+def demands_of(job, name="root"):
+    return [tried.status for tried in job.state.agents[job.agent(name).id].verdict.demands]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        says('{"hint": "x"}'),
+        says('```json\n{"hint": "x"}\n```'),
+        says('<think>{"hint": "y"}</think> Here it is: {"hint": "x", "verdict": "verified"}'),
+        calls("answer", {"hint": "x", "claims": [{"kind": "rumour"}], "demands": None}),
+    ],
+)
+def test_an_answer_is_read_however_it_is_wrapped(message):
+    audit = read_answer(Reply(model="m", message=message))
+    assert (audit.hint, audit.claims, audit.demands) == ("x", (), ())
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Looks good to me!", "I cannot answer with {} or anything else.", "[]", '{"claims": 7}']
+)
+def test_silence_and_refusal_are_no_answer(text):
+    with pytest.raises(Unreadable):
+        read_answer(Reply(model="m", message=says(text)))
+
+
+def test_an_answer_that_was_cut_off_is_none():
+    with pytest.raises(Unreadable):
+        read_answer(Reply(model="m", message=says("{}"), finish_reason="length"))
+
+
+def test_what_does_not_fit_is_left_out_and_named(tmp_path):
+    project = Project(tmp_path)
+    files = {f"part{n}.py": f"x = {n}\n".encode() * 2000 for n in range(30)} | {"a.lock": b"pin\n" * 9000}
+    tree = project.repository.edit(project.tree, files)
+    runs = [receipt(f"r{n}", "make", output="noise " * 500) for n in range(1, 60)]
+    runs[3] = receipt("r4", statuses={"t": "passed"})
+    auditor = ScriptedAuditor(context_tokens=8000)
+    bench = SimulatedBench(project.repository, lambda *_: {})
+    check(project.case(Report(summary="My last words."), tree=tree, receipts=tuple(runs)), bench, auditor)
+    shown = auditor.asked[0][1]["content"]
+    assert len(shown) < 8000 * 2
+    assert all(part in shown for part in ("My last words.", "[r4]", "[r59]", "return 2"))
+    assert shown.count("Left out for room") == 2 and "pin" not in shown
+
+
+def test_the_auditor_looks_around_for_a_bounded_number_of_steps_and_changes_nothing(tmp_path):
+    def looks_while_it_may(request):
+        return bash("rm -r almanac; ls") if len(request["tools"]) > 1 else {}
+
+    job = play(tmp_path, HONEST, [looks_while_it_may], audit_steps=2)
+    assert (job.result.tag, len(job.cast.audits)) == ("verified", 3)
+    assert job.on_branch("almanac/years.py") == MENDED.strip()
+
+
+def test_a_demand_that_is_itself_at_fault_is_dropped(tmp_path):
+    broken = [
+        demand("assert is_leap(2000"),
+        demand("assert is_leep(2000)"),
+        demand("import numpy"),
+        demand("from almanac.years import leap_days"),
+        {"command": "python3 -m pytest tests/test_imagined.py"},
+        {"command": "if then"},
+    ]
+    job = play(tmp_path, HONEST, [{"demands": [*broken, OTHER_CENTURY]}])
+    assert demands_of(job) == ["dropped"] * len(broken) + ["held"]
+    assert (job.result.tag, job.agent().rests_on) == ("verified", ("user_checks", "demands"))
+
+
+def test_a_missing_name_that_the_task_asks_for_fails_the_demand(tmp_path):
+    wanted = [{"demands": [demand("from almanac.years import leap_days")]}]
+    job = play(tmp_path, HONEST, wanted, task="Fix leap years, and add leap_days.", corrections=0)
+    assert demands_of(job) == ["failed"]
+
+
+def test_demands_do_not_grow_during_corrections(tmp_path):
+    answers = [{"demands": [OTHER_CENTURY], "hint": "Use the rule."}, {"demands": [demand("assert False")]}]
+    job = play(tmp_path, [SPECIAL_CASE, SAID, *HONEST], answers)
+    assert (job.result.tag, demands_of(job)) == ("verified", ["held"])
+    assert "2100" in job.cast.told("root") and "Use the rule." in job.cast.told("root")
+
+
+def test_a_failed_demand_discards_no_work_and_travels_up_with_it(tmp_path):
+    agents = {"root": [delegate(child("leaf")), SAID], "leaf": [SPECIAL_CASE, SAID]}
+    job = play(tmp_path, agents, [{"demands": [OTHER_CENTURY]}, {}], corrections=0)
+    assert (demands_of(job, "leaf"), demands_of(job)) == (["failed"], ["failed"])
+    assert job.result.tag == "unverified" and "1900" in job.on_branch("almanac/years.py")
+
+
+@pytest.mark.parametrize(
+    ("doubts", "status"), [(["d1 is wrong: 2100 is no leap year."], "withdrawn"), ([], "failed")]
+)
+def test_only_a_disputed_demand_can_be_withdrawn(tmp_path, doubts, status):
+    answers = [{"demands": [demand("assert is_leap(2100)")]}, {"withdraw": ["d1"]}]
+    job = play(tmp_path, [FIX, SAID, report("Done.", doubts=doubts)], answers, corrections=1)
+    assert demands_of(job) == [status]
+    assert (job.result.tag == "verified") == (status == "withdrawn")
+
+
+@pytest.mark.parametrize(
+    ("command", "tag"),
+    [
+        ("python3 -c 'from almanac.months import quarter; assert quarter(4) == 2'", "verified"),
+        ("test -f almanac/months.py", "unverified"),
+    ],
+)
+def test_a_demand_shows_work_done_only_if_it_depends_on_the_new_behaviour(tmp_path, command, tag):
+    steps = [write("almanac/months.py", "def quarter(month):\n    return (month + 2) // 3\n"), SAID]
+    job = play(
+        tmp_path, steps, [{"demands": [{"command": command}]}], {"almanac/years.py": MENDED}, corrections=0
+    )
+    assert job.result.tag == tag
+
+
+def test_a_reviewed_exam_is_written_before_the_work_and_keeps_only_what_the_user_kept(tmp_path):
+    answers = [{"demands": [demand("assert False"), OTHER_CENTURY]}]
+    job = play(tmp_path, [FIX, SAID], answers, hooks=Hooks(review=lambda demands: demands[1:]))
+    assert (job.result.tag, demands_of(job)) == ("verified", ["held"])
+    assert "Diff" not in json.dumps(job.cast.audits[0])
+
+
+def test_a_failed_audit_blames_no_one_and_a_resume_tries_it_again(tmp_path):
+    with staged(tmp_path, HONEST, [HttpFault(401), {}]) as job:
+        job.run()
+        assert (job.result.tag, job.result.outcome, job.agent().accepted) == ("unverified", "done", True)
+        assert "no fault of the agent" in job.agent().reasons[0]
+        job.resume()
+    assert job.result.tag == "verified"
+    assert list(job.cast.asked.values()) == [1, 1, 1]
+
+
+def test_an_auditor_of_the_same_maker_shows_on_every_tag(tmp_path):
+    with staged(tmp_path, {"root": [delegate(child("leaf")), DONE], "leaf": HONEST}) as job:
+        job.run(models=job.model("openai/devstral-scripted"), allow_same_maker=True)
+    assert [agent.same_maker for agent in job.result.agents] == [True, True]
+    assert "[VERIFIED] a2, done (audited by its own maker)" in job.cast.told("root")
