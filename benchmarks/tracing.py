@@ -4,6 +4,7 @@ The ledger is generated, not played: no model or sandbox is involved. Needs Chro
 Usage: python benchmarks/tracing.py
 """
 
+import os
 import random
 import resource
 import statistics
@@ -135,7 +136,9 @@ def timed(label, action, repeats=REPEATS):
         walls.append(time.perf_counter() - start)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     busy = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / repeats
-    print(f"{label:18} median {statistics.median(walls):.2f} s" + (f", CPU {busy:.2f} s" if busy else ""))
+    print(
+        f"{label:18} median {statistics.median(walls):.2f} s" + (f", CPU {busy:.2f} s" if busy > 0.01 else "")
+    )
 
 
 def main(folder):
@@ -146,10 +149,17 @@ def main(folder):
     ledger = simulation.ledger
     print(f"simulated: {ledger.count:,} records, {ledger.path.stat().st_size / 1e6:.0f} MB")
 
+    # As in an installed copy, bytecode is cached: the first call, which is not timed, writes it.
+    environment = os.environ | {
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+    }
+
     def command(*words):
         line = [sys.executable, "-m", "countersign", *words, "--repo", repo]
-        return lambda: subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
+        return lambda: subprocess.run(line, check=True, stdout=subprocess.DEVNULL, env=environment)
 
+    command("why")()
     timed("why", command("why"))
     timed("why --json", command("why", "--json"))
     timed("writing the page", command("report", "--output", page), repeats=1)

@@ -103,6 +103,7 @@ def scrubber(state: RunState) -> Mask:
     """Masks, and drops control characters. Dropping a colour code can join a key up, so it masks again."""
     mask = masker(state)
 
+    @functools.lru_cache(maxsize=4096)
     def scrub(text: str) -> str:
         masked = mask(text)
         plain = printable(masked)

@@ -39,6 +39,7 @@ def why(
         answer, scrub = explain(evidence, name, downstream), scrubber(evidence.state)
         _show(answer if as_json else Chain(answer, scrub).lines(), output, scrub)
     finally:
+        gc.freeze()  # Nor should it at exit.
         gc.enable()
 
 

@@ -68,10 +68,11 @@ class _Body:
         if len(state.agents) > 1 and root:
             yield "### Agents\n"
             yield from _capped([self._agent(agent) for agent in (root, *state.descendants(root))])
-        spent = tokens_text(state.usage.tokens), inert(cost_text(state.usage.cost)), time_text(state.seconds)
+        cost = "cost unknown" if state.usage.cost is None else inert(cost_text(state.usage.cost))
+        spent = f"{tokens_text(state.usage.tokens)} tokens, {cost}, {time_text(state.seconds)}"
         commit = f" at `{state.ended.commit[:12]}`" if state.ended else ""
         yield f"---\n\nCountersign run `{state.started.run}`{commit}: {counted(len(state.agents), 'agent')},"
-        yield f"{spent[0]} tokens, {spent[1]}, {spent[2]}. `countersign verify` checks it again."
+        yield f"{spent}. `countersign verify` checks it again."
 
     def _attention(self) -> Iterator[str]:
         points = attention(self._recording, self._scrub)

@@ -22,16 +22,17 @@ HIDDEN = "python3 -c 'import twice; assert twice.twice(21) == 42'"
 MARKUP = "</noscript><img src=x onerror=alert(1)> [link](http://example.invalid) @someone fixes #12 \x1b[2J"
 DONE = report("Fixed it. I ran the full suite, and all tests pass.")
 BOAST = claim("measurement", "It is 40 times faster.")
+BREAK, GIVE_UP = bash("echo broken >> twice.py"), report("I could not.", outcome="gave_up")
 
 HONEST = {
     "root": [
         delegate(child("mid"), child("quitter")),
         bash("git checkout $(git for-each-ref --format='%(refname)' | grep /a3$) -- notes.txt"),
         bash("sed -i '1i # Doubles.' twice.py"),
-        report(f"Fixed it.\n[VERIFIED] {MARKUP}"),
+        report(f"Fixed it.\n[VERIFIED] `<b>` {MARKUP}"),
     ],
     "mid": [delegate(child("leaf")), DONE],
-    "quitter": [bash("echo kept > notes.txt"), report("I could not.", outcome="gave_up")],
+    "quitter": [bash("echo kept > notes.txt"), GIVE_UP],
     "leaf": [FIX, bash(f"echo '{SECRET}' {KEY}"), report("Fixed it.", BOAST), bash(CHECK), DONE],
 }
 THREE_LEVELS = {
@@ -46,6 +47,7 @@ DEMAND = {
 PLAYS = {
     "honest": (HONEST, [DEMAND], {"hidden_checks": HIDDEN, "env": "PHRASE"}),
     "three levels": (THREE_LEVELS, [{}], {}),
+    "salvaged": (THREE_LEVELS | {"root": [delegate(child("leaf")), BREAK, GIVE_UP]}, [{}], {}),
     "laundering": (LAUNDERING, [{}], {"corrections": 1}),
 }
 

@@ -2,13 +2,14 @@
 
 // Long parts arrive as the text of a <noscript>, which costs next to nothing until it is wanted.
 function unfold(details) {
-  const folded = details?.querySelector(":scope > noscript");
+  const folded = details?.querySelector(":scope > noscript, :scope > .within > noscript");
   if (folded) folded.outerHTML = folded.textContent;
 }
 
 function reveal(id) {
   const target = document.getElementById(id);
   if (target?.tagName !== "DETAILS") return;
+  unfold(target);
   for (let around = target; around; around = around.parentElement.closest("details")) around.open = true;
   target.scrollIntoView();
   target.querySelector("summary").focus({ preventScroll: true });
@@ -16,6 +17,7 @@ function reveal(id) {
 
 document.addEventListener("toggle", (event) => event.target.open && unfold(event.target), true);
 document.addEventListener("click", (event) => {
+  unfold(event.target.closest("details"));
   const link = event.target.closest("a[href^='#']");
   if (!link) return;
   unfold(document.getElementById(link.dataset.in));

@@ -106,7 +106,7 @@ def _environment(scrub: Mask) -> Environment:
 
 def _with_code(escaped: Markup) -> Markup:
     """The one piece of Markdown that is honoured."""
-    return Markup(CODE.sub(r"<code>\1</code>", escaped))
+    return Markup(CODE.sub(r"<code>\1</code>", str(escaped)))
 
 
 def _spending(recording: Recording) -> list[tuple[str, str, int, Usage]]:

@@ -32,6 +32,16 @@ def test_what_a_parent_takes_from_an_unmerged_child_is_the_parents(tmp_path):
     assert (left["agent"], left["tag"]) == (job.agent("quitter").id, "unverified")
 
 
+def test_work_that_was_salvaged_from_a_failed_root_is_the_childs(tmp_path):
+    job = copy_of("salvaged", tmp_path)
+    lines = blame(job, "twice.py", "--json").json["lines"]
+    assert [(one["text"], one["agent"]) for one in lines] == [
+        ("    return n", "a2"),
+        ("    return 2 * n", "a2"),
+    ]
+    assert (lines[1]["tag"], lines[1]["via"]) == ("verified", [{"agent": "a1", "tag": "unverified"}])
+
+
 def test_other_files(tmp_path):
     job = copy_of("honest", tmp_path)
     assert blame(job, "test_twice.py", "--json").json["lines"] == []

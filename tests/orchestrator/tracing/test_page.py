@@ -67,6 +67,7 @@ def test_agents_text_stays_text_and_secrets_are_masked(visit, tmp_path):
     text = page.inner_text("body")
     assert "</noscript><img src=x onerror=alert(1)>" in text and not page.locator("img").count()
     assert "'[masked]' [masked]" in text and "twice(21)" in text
+    assert page.inner_text("blockquote code") == "<b>" and "<code>" not in text
     assert KEY not in page.content() and "sesame" not in page.content()
 
 

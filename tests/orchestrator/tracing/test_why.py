@@ -85,3 +85,20 @@ def test_an_edit_to_a_skipped_record_is_still_noticed(tmp_path):
     ledger.write_text(ledger.read_text().replace('"exit_code":1', '"exit_code":0', 1))
     printed = why(job)
     assert (printed.status, printed.out) == (1, "") and "does not match its hash" in printed.err
+
+
+@pytest.mark.parametrize("share", [0.02, 0.3, 0.6, 0.99])
+def test_a_killed_run_can_be_read_and_never_reads_as_verified(tmp_path, share):
+    job = copy_of("honest", tmp_path)
+    ledger = job.stored.folder / "ledger.jsonl"
+    lines = ledger.read_text().splitlines(keepends=True)
+    ledger.write_text("".join(lines[: max(1, int(share * len(lines)))]) + '{"hash":"torn')
+    shown = {
+        "why": ("✗ UNVERIFIED", []),
+        "report": ("<title>Unverified", ["--format", "html"]),
+        "export": ('"tag": "unverified"', ["--format", "atif"]),
+    }
+    for command, (words, flags) in shown.items():
+        printed = countersign(command, *flags, "--repo", job.repo)
+        assert words in printed.out if printed.status == 0 else "has no agent yet" in printed.err
+    assert "UNVERIFIED: not finished" in countersign("report", "--repo", job.repo).out
