@@ -9,7 +9,7 @@ from typing import Any
 from ..sandboxes.git import Repository
 from ..sandboxes.record import Refusal
 from . import resuming
-from .driver import drive, examine_base
+from .driver import drive, examine_base, try_check
 from .ledger.events import Noted, RunResumed, RunStarted
 from .ledger.file import Damage, LedgerFile
 from .ledger.runs import StoredRun
@@ -103,6 +103,9 @@ def _take_up(
             return result_of(state)
         _refuse_if_the_branch_is_in_use(stored, state)
         with session(stored, settings, state.started.base, hooks, state) as ready:
+            tip = state.ended.commit if state.ended else state.started.base
+            for check in set(settings.checks) - set(state.settings.checks):
+                try_check(ready.backend, stored.repository, tip, check)
             running = ready.open(file, entries)
             environment, secrets = ready.backend.identity, secrets_of(settings)
             running.journal.record(
@@ -110,7 +113,9 @@ def _take_up(
             )
             for agent in addressees:
                 running.journal.record(resuming.answered(running.state.agents[agent.id], text or ""))
-            if not state.root or settings.checks != state.settings.checks:
+            if not resuming.is_as_anchored(entries, stored.anchored()):
+                running.journal.record(Noted(text=resuming.NOT_AS_ANCHORED))
+            if not state.root:
                 examine_base(running)
             drive(running, hooks.review)
         return result_of(running.state)

@@ -5,6 +5,8 @@ from concurrent.futures import wait
 from contextlib import closing
 from functools import partial
 
+from ..sandboxes.git import Repository
+from ..sandboxes.protocol import Backend
 from ..verifiers.auditor.audit import AuditFailed, set_exam
 from ..verifiers.demands import new_demands
 from ..verifiers.exam.sitting import with_hidden_files
@@ -40,6 +42,12 @@ def examine_base(run: Run) -> None:
     for future in running:
         if future in finished:
             refuse_if_unrunnable(future.result()[0], repository.files(base))
+
+
+def try_check(backend: Backend, repository: Repository, commit: str, check: str) -> None:
+    """Refuse a check that is added to a run and cannot start, before it is stored for good."""
+    with closing(backend.open(commit)) as sandbox:
+        refuse_if_unrunnable(sandbox.run(check, SECONDS_FOR_A_CHECK_TO_START), repository.files(commit))
 
 
 def drive(run: Run, review: Review | None) -> None:

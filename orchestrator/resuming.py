@@ -1,17 +1,20 @@
 """What a resume or an answer changes. Nothing here does I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..sandboxes.record import Refusal
 from .ledger.agent import Agent
-from .ledger.events import Answered
+from .ledger.events import Answered, Entry
 from .ledger.state import RunState
 from .settings import Settings
 
 ADDED_TO = ("may_edit", "known_failing", "checks")
 FIXED = ("hidden_files", "include_uncommitted")
 BEAR_ON_A_VERDICT = {"may_edit", "known_failing", "exam_timeout", "on_unverified", "corrections"}
+NOT_AS_ANCHORED = (
+    "The ledger had been cut short or rewritten before this resume; git held another end for it."
+)
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -20,6 +23,11 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     new = Settings.model_validate({**dict(settings), **changes})
     both = {name: tuple(dict.fromkeys((*getattr(settings, name), *getattr(new, name)))) for name in ADDED_TO}
     return new.model_copy(update=both)
+
+
+def is_as_anchored(entries: Sequence[Entry], anchor: tuple[int, str] | None) -> bool:
+    count, head = anchor or (0, "")
+    return not count or (count <= len(entries) and entries[count - 1].hash == head)
 
 
 def to_rejudge(state: RunState, settings: Settings) -> tuple[str, ...]:

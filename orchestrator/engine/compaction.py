@@ -2,19 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from ...agents.models.records import ContextOverflow, Message, Model
 from ...agents.prompts import result_in_brief
 from ...agents.quoting import clip, one_line, quote
-from ..ledger.agent import Agent
+from ..ledger.agent import OPENING, Agent
 from ..ledger.events import Compacted, Replied
 from ..ledger.state import RunState
 from .seat import Seat
 
 FULL = 0.8
 """The share of a model's context at which history is compacted."""
-OPENING = 2
-"""The system prompt and the brief always stay."""
 MOST_SUMMARISED = 200_000
 LEAST_WORTH_COMPACTING = 2000
 
@@ -34,14 +33,12 @@ def compact(seat: Seat, models: Sequence[Model], must: bool = False) -> bool:
     kept = _latest_turns(history, size // 4)
     log = "\n".join(_as_text(message) for message in history[: len(history) - kept])
     request = f"{SUMMARISE}\n\n{quote(clip(log, min(size // 2, MOST_SUMMARISED)))}"
-    try:
-        reply = run.gateway.ask(models, [{"role": "user", "content": request}])
-        run.journal.record(Replied(agent=agent.id, role="summary", reply=reply))
-        notes = reply.text
-    except ContextOverflow:
-        notes = ""
+    if agent.notes is None:
+        with suppress(ContextOverflow):
+            reply = run.gateway.ask(models, [{"role": "user", "content": request}])
+            run.journal.record(Replied(agent=agent.id, role="summary", reply=reply))
     with run.journal.lock:
-        text = digest(agent, run.state, notes, room=size // 4)
+        text = digest(agent, run.state, agent.notes or "", room=size // 4)
     run.journal.record(Compacted(agent=agent.id, digest=text, kept=kept))
     return True
 

@@ -18,7 +18,7 @@ from ...sandboxes.protocol import SandboxError
 from ..ledger.agent import Agent
 from ..ledger.events import Told
 from . import delegation, judging, turns
-from .run import Run
+from .run import ENDS_THE_RUN, Run
 from .seat import Seat
 
 NO_STEP_LIMIT = 10**9
@@ -88,3 +88,7 @@ def _work(act: Callable[[Seat], None], state: GraphState) -> None:
         seat.cut_short(*seat.run.wind_down("out_of_budget", str(cap)))
     except SandboxError as error:
         seat.cut_short(*seat.run.wind_down("paused", f"The sandboxes are out of reach: {error}"))
+    except ENDS_THE_RUN:
+        raise
+    except Exception as bug:
+        seat.cut_short("failed", f"Countersign failed, through no fault of the agent's: {bug!r}")

@@ -17,6 +17,7 @@ from . import roster
 from .auditing import RecordingAuditor
 from .bench import RecordingBench
 from .retraction import reconsider
+from .run import ENDS_THE_RUN
 from .seat import Seat
 
 RECEIPTS_HANDED_ON = 10
@@ -31,7 +32,13 @@ def boundary(seat: Seat) -> None:
         case = case_of(agent, reported, base, run.state)
     bench, worked = RecordingBench(run, agent.id), agent.models_used or {agent.model}
     with closing(RecordingAuditor(run, agent.id, reported.tree, worked)) as auditor:
-        verdict = check(case, bench, auditor)
+        try:
+            verdict = check(case, bench, auditor)
+        except ENDS_THE_RUN:
+            raise
+        except Exception as bug:
+            fault = f"The check itself failed, through no fault of the agent's: {bug!r}"
+            verdict = Verdict(tag="unverified", base=base, tree=case.tree, account=fault, faults=(fault,))
 
     by = roster.model_named(verdict.auditor, settings) if verdict.auditor else None
     retractions = (run.state.retracted.get(claim.id) for claim in case.child_claims)

@@ -10,15 +10,19 @@ from typing import TypeVar
 from ...agents.briefs import Outcome
 from ...agents.models.gateway import Gateway
 from ...agents.models.records import Stopped
-from ...sandboxes.git import Repository
+from ...sandboxes.git import GitError, Repository
 from ...sandboxes.protocol import Backend, SandboxError
 from ...verifiers.lessons import Lesson
+from ..ledger.file import LedgerError
 from ..ledger.journal import Journal
 from ..ledger.runs import StoredRun
 from ..ledger.state import RunState
 from ..settings import Settings
 
 Value = TypeVar("Value")
+
+ENDS_THE_RUN = (Stopped, LedgerError, GitError)
+"""Any other error ends one agent, or fails one check."""
 
 PAUSES_BETWEEN_TRIES = (0.5, 2, 5, 10, 20, 30)
 """Seconds. Together they outlast a restart of Docker."""

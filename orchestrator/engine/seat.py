@@ -1,6 +1,6 @@
 """One agent's place in a run: its state, its sandbox, and the ways in which it hands work in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ...agents.briefs import Outcome, Report
 from ...agents.quoting import one_line
@@ -15,7 +15,7 @@ class Seat:
     run: Run
     agent: Agent
     _sandbox: Sandbox | None = None
-    _handovers_seen: int = field(default=0)
+    _handovers_seen: int = 0
 
     def sandbox(self) -> Sandbox:
         """Opened at the first command, and brought up to date with what the agent's children handed in."""
@@ -53,6 +53,7 @@ class Seat:
     def close(self) -> None:
         if self._sandbox:
             self._sandbox.close()
+        self._sandbox, self._handovers_seen = None, 0
 
 
 def commit_message(subject: str, run: Run, agent: Agent) -> str:

@@ -1,6 +1,7 @@
 """An agent's own turns: asking its model, running its commands, and taking its report."""
 
 from datetime import UTC, datetime
+from math import inf
 
 from ...agents import prompts
 from ...agents.briefs import Report
@@ -8,7 +9,9 @@ from ...agents.models.gateway import estimate_tokens
 from ...agents.models.records import ContextOverflow, ModelFailure
 from ...agents.quoting import clip
 from ...agents.tools import BASH, DELEGATE, MAX_SUMMARY, REPORT, Bash, Reporting, read_call
-from ...sandboxes.receipts import Execution, Receipt
+from ...sandboxes.protocol import SandboxError
+from ...sandboxes.receipts import Ending, Execution, Receipt
+from ..ledger.agent import Agent
 from ..ledger.events import CommandStarted, Noted, Ran, Replied, Told
 from ..policies.circles import circling
 from . import roster
@@ -65,7 +68,7 @@ def remind(seat: Seat) -> None:
 def bash(seat: Seat) -> None:
     run, agent = seat.run, seat.agent
     if started := agent.running:
-        execution = _interrupted(started.command, agent.tree, agent.running_since)
+        execution = _without_a_result("interrupted", started, agent)
     else:
         call = read_call(agent.calls[0])
         assert isinstance(call, Bash)
@@ -73,10 +76,12 @@ def bash(seat: Seat) -> None:
         started = CommandStarted(agent=agent.id, receipt=run.journal.new_id("r"), command=call.command)
         run.journal.record(started)
         time_left = run.gateway.budget.seconds_left
-        timeout = run.settings.command_timeout
-        execution = sandbox.run(
-            call.command, timeout if time_left is None else min(timeout, max(time_left, 1))
-        )
+        timeout = min(run.settings.command_timeout, inf if time_left is None else max(time_left, 1))
+        try:
+            execution = sandbox.run(call.command, timeout)
+        except SandboxError:
+            seat.close()  # The next command waits for a new one.
+            execution = _without_a_result("sandbox_lost", started, agent)
     receipt = Receipt(**dict(execution), id=started.receipt, agent=agent.id, purpose="work")
     run.journal.record(Ran(receipt=receipt))
     challenge(run, receipt)
@@ -88,14 +93,14 @@ def report(seat: Seat) -> None:
     seat.hand_in(call.report())
 
 
-def _interrupted(command: str, tree: str, since: datetime | None) -> Execution:
+def _without_a_result(ending: Ending, started: CommandStarted, agent: Agent) -> Execution:
     return Execution(
-        command=command,
-        ending="interrupted",
+        command=started.command,
+        ending=ending,
         exit_code=None,
         output="",
-        tree_before=tree,
-        tree_after=tree,
-        started_at=since or datetime.now(UTC),
+        tree_before=agent.tree,
+        tree_after=agent.tree,
+        started_at=agent.running_since or datetime.now(UTC),
         seconds=0,
     )

@@ -11,6 +11,8 @@ from ...verifiers.verdicts import Demand, Tag, Verdict
 from .events import AgentStarted, CommandStarted, Handover, Judged, Reported
 
 Activity = Literal["thinking", "running", "waiting", "checking", "ended"]
+OPENING = 2
+"""The system prompt and the brief, which are the first messages and always stay."""
 
 
 @dataclass
@@ -76,6 +78,8 @@ class Agent:
     """Its steps since the last fresh start, in which circles are looked for."""
     warned_at: int | None = None
     """How many turns it had taken when it was last warned of a circle."""
+    notes: str | None = None
+    """A summary of its history that was paid for, until a compaction has used it."""
     answers: list[str] = field(default_factory=list[str])
     audit_replies: list[Reply] = field(default_factory=list[Reply])
     """Of the audit in hand, as are `audit_receipts`. A resume plays them back."""

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from pydantic import ValidationError
 
@@ -15,10 +15,12 @@ from .events import Entry, Event
 
 FORMAT = 1
 BLOB_FROM_CHARACTERS = 2048
+BLOB_FROM_KEYS = 50
 HASH_PREFIX = b'{"hash":"'
 BODY_AT = len(HASH_PREFIX) + 64 + len(b'",')
 
 Place = list[str | int]
+Blob = tuple[Place, Literal["text", "json"], str]
 
 
 class LedgerError(Exception):
@@ -56,7 +58,7 @@ class LedgerFile:
         """Write after the last whole entry, over any torn line. The caller holds the run's lock."""
         at = datetime.now(UTC)
         try:
-            blobs: list[tuple[Place, str]] = []
+            blobs: list[Blob] = []
             stored = self._set_aside(event.model_dump(), [], blobs)
             body = {"format": FORMAT, "number": self.count + 1, "at": at, "event": stored, "blobs": blobs}
             text = json.dumps(body, separators=(",", ":"), default=datetime.isoformat).encode()[1:]
@@ -83,25 +85,29 @@ class LedgerFile:
                 raise Refusal(f"this run's ledger has format {version}; upgrade Countersign to read it")
             if body["hash"] != self._chain(line[BODY_AT:-1]):
                 raise Damage(number, "does not match its hash: it was edited, or one before it was removed")
-            for place, digest in body.pop("blobs"):
+            for place, form, digest in body.pop("blobs"):
                 holder = body["event"]
                 for key in place[:-1]:
                     holder = holder[key]
-                holder[place[-1]] = self._fetch(digest, number)
+                text = self._fetch(digest, number)
+                holder[place[-1]] = json.loads(text) if form == "json" else text
             return Entry.model_validate(body)
         except (ValueError, KeyError, TypeError, AttributeError, ValidationError) as error:
             raise Damage(number, "cannot be read") from error
 
-    def _set_aside(self, value: Any, place: Place, blobs: list[tuple[Place, str]]) -> Any:
-        """Move long texts to files named by their hash, so that each is stored once."""
+    def _set_aside(self, value: Any, place: Place, blobs: list[Blob]) -> Any:
+        """Move long texts, and the results of large suites, to files named by their hash."""
         if isinstance(value, dict):
             fields = cast(dict[str, Any], value)
+            if len(fields) >= BLOB_FROM_KEYS:
+                blobs.append((place, "json", self._store(json.dumps(fields).encode())))
+                return None
             return {key: self._set_aside(item, [*place, key], blobs) for key, item in fields.items()}
         if isinstance(value, list | tuple):
             items = cast(list[Any], value)
             return [self._set_aside(item, [*place, index], blobs) for index, item in enumerate(items)]
         if isinstance(value, str) and len(value) >= BLOB_FROM_CHARACTERS:
-            blobs.append((place, self._store(value.encode(errors="surrogatepass"))))
+            blobs.append((place, "text", self._store(value.encode(errors="surrogatepass"))))
             return None
         return value
 

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...sandboxes.git import Repository
+from ...sandboxes.git.process import Git
 from ...sandboxes.record import Refusal
 from .events import Entry
 from .file import Damage, LedgerFile
@@ -35,7 +36,8 @@ class StoredRun:
 
     @classmethod
     def new(cls, repository: Repository) -> "StoredRun":
-        return cls(repository, f"{datetime.now(UTC):%y%m%d-%H%M}-{secrets.token_hex(2)}")
+        run = cls(repository, f"{datetime.now(UTC):%y%m%d-%H%M}-{secrets.token_hex(2)}")
+        return cls.new(repository) if run.folder.exists() else run
 
     @classmethod
     def all(cls, repository: Repository) -> list["StoredRun"]:
@@ -121,6 +123,14 @@ class StoredRun:
         """Put the chain's head in git, where cutting the ledger short cannot reach it."""
         commit = self.repository.commit(self.repository.empty_tree, (), f"{ledger.count} {ledger.head}")
         self.repository.set_ref(self.ref("ledger"), commit)
+
+    def anchored(self) -> tuple[int, str] | None:
+        """The count and the last hash that git holds."""
+        if not (commit := self.repository.resolve(self.ref("ledger"))):
+            return None
+        message = Git(self.repository.root).text("cat-file", "commit", commit).partition("\n\n")[2]
+        count, _, head = message.strip().partition(" ")
+        return (int(count), head) if count.isdecimal() and int(count) else None
 
     def _began(self) -> float:
         try:

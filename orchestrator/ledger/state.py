@@ -12,7 +12,7 @@ from ...agents.prompts import show_receipt
 from ...sandboxes.receipts import Receipt
 from ...verifiers.verdicts import Claim
 from . import events
-from .agent import Agent, Attempt, Turn
+from .agent import OPENING, Agent, Attempt, Turn
 
 SLEEP = re.compile(r"\b(sleep|wait)\b")
 DURATION = re.compile(r"\d+(\.\d+)? ?(ms|s|sec|seconds)\b")
@@ -116,9 +116,7 @@ class RunState:
             case events.Gathered():
                 _gather(self.agents[event.agent], event)
             case events.Compacted():
-                agent = self.agents[event.agent]
-                digest = {"role": "user", "content": event.digest}
-                agent.messages[2 : len(agent.messages) - event.kept] = [digest]
+                _compact(self.agents[event.agent], event)
             case events.Reported():
                 _await_verdict(self.agents[event.agent], event)
             case events.Judged():
@@ -149,6 +147,8 @@ class RunState:
                 _await_verdict(agent, agent.attempts[-1].reported)
             elif agent.ending and agent.ending.move == "suspend":
                 agent.ending = None
+            elif agent.unjudged and agent.unjudged.report.outcome in ("paused", "out_of_budget"):
+                agent.attempts.pop()  # It was killed while winding down, for a reason that may be gone.
         for runs in self.fresh_runs.values():
             for attempt in [attempt for attempt, run in runs.items() if run.ending != "exited"]:
                 del runs[attempt]  # The time limit may have been raised.
@@ -183,7 +183,9 @@ class RunState:
         agent.news = None
         if event.role == "auditor":
             agent.audit_replies.append(event.reply)
-        elif event.role == "worker":
+        elif event.role == "summary":
+            agent.notes = event.reply.text
+        else:
             self.steps += 1
             agent.models_used.add(event.reply.model)
             agent.messages.append(event.reply.message)
@@ -273,6 +275,11 @@ def _gather(agent: Agent, event: events.Gathered) -> None:
     agent.commit, agent.tree, agent.awaited = event.commit, event.handovers[-1].tree, []
     agent.turns.append(Turn(hash((agent.calls[0].arguments, NUMBERED.sub("", event.text), agent.tree))))
     agent.tell(event.text)
+
+
+def _compact(agent: Agent, event: events.Compacted) -> None:
+    agent.messages[OPENING : len(agent.messages) - event.kept] = [{"role": "user", "content": event.digest}]
+    agent.notes = None
 
 
 def _await_verdict(agent: Agent, reported: events.Reported) -> None:

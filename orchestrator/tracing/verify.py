@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Literal
 
 from ...sandboxes.git import Repository
-from ...sandboxes.git.process import Git
 from ...sandboxes.record import Record, Refusal
 from ...verifiers.verdicts import Tag
 from ..ledger.events import Entry
@@ -69,19 +68,11 @@ def check_record(run: StoredRun) -> tuple[list[Checked], RunState | None]:
         detail = f"R{str(damage)[1:]}."
         return [Checked(part="ledger", holds=False, detail=detail, record=damage.number)], None
     chain = Checked(part="ledger", holds=True, detail=f"All {len(entries):,} records match their hashes.")
-    anchor = _check_anchor(entries, _anchor(run))
+    anchor = _check_anchor(entries, run.anchored())
     if not anchor.holds:
         return [chain, anchor] if entries else [anchor], None
     state = RunState.of(entries)
     return [chain, anchor, _check_branch(run, state, entries)], state
-
-
-def _anchor(run: StoredRun) -> tuple[int, str] | None:
-    if not (commit := run.repository.resolve(run.ref("ledger"))):
-        return None
-    message = Git(run.repository.root).text("cat-file", "commit", commit).partition("\n\n")[2]
-    count, _, head = message.strip().partition(" ")
-    return (int(count), head) if count.isdecimal() and int(count) else None
 
 
 def _check_anchor(entries: list[Entry], anchor: tuple[int, str] | None) -> Checked:

@@ -8,7 +8,7 @@ import pytest
 
 import countersign
 from countersign.orchestrator.ledger import file as ledger_file
-from countersign.orchestrator.ledger.events import Noted, RunStarted
+from countersign.orchestrator.ledger.events import Noted, Ran, RunStarted
 from countersign.orchestrator.ledger.file import Damage, LedgerError, LedgerFile
 from countersign.orchestrator.ledger.runs import StoredRun
 from countersign.orchestrator.lessons import LessonBook
@@ -16,6 +16,7 @@ from countersign.orchestrator.result import result_of
 from countersign.sandboxes.git import Repository
 from support.jobs import FIX, HONEST, TEST, staged
 from support.repos import make_repo
+from support.simulated import receipt
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 LONG = "é\udcff line\n" * 1000
@@ -43,6 +44,16 @@ def edit(run, change):
 def test_a_long_text_is_stored_once_and_comes_back_whole(run):
     assert run.read().state.notes == ["one", LONG, LONG, "four"]
     assert len(list((run.folder / "blobs").iterdir())) == 1
+
+
+def test_so_are_the_results_of_a_large_suite(run):
+    ledger = LedgerFile(run.folder)
+    list(ledger.read())
+    suite = receipt(statuses={f"test_{number}": "passed" for number in range(500)})
+    for _ in range(2):
+        ledger.append(Ran(receipt=suite))
+    assert run.read().state.receipts == {"r1": suite}
+    assert len(list((run.folder / "blobs").iterdir())) == 2 and b"test_7" not in ledger.path.read_bytes()
 
 
 def test_a_torn_last_record_is_passed_over_and_then_written_over(run):
