@@ -11,7 +11,8 @@ GUIDANCE_SHOWN = 16_000
 
 SYSTEM = """\
 You are a coding agent. You work alone in a sandbox that holds a git repository; nobody can answer questions.
-Act only through tools. Each bash call is a new shell in the repository's root, and gets a receipt such as r7.
+Act by calling tools: text that you write is never run. Each bash call is a new shell in the repository's \
+root, with no terminal and no editor, and gets a receipt such as r7.
 Finish by calling report. Code checks it: the checks run again in a fresh sandbox, with the original tests, \
 and each claim is compared with the receipts. So say only what you did and saw. Giving up is always allowed.
 Fix the code, not the tests or their configuration. You may add tests. Files that git ignores are not kept.
@@ -23,7 +24,8 @@ GOALS: dict[JobKind, str] = {
     "research": "Find out, and change nothing. List each finding as a claim with a probe that shows it.",
 }
 
-REMINDER = "You called no tool. Go on with bash or, if you are finished, call report."
+FIRST_STEP = "Begin with a tool call."
+REMINDER = "You called no tool, so nothing was run. Call bash to go on or, if you are finished, call report."
 CUT_OFF = "Your reply was cut off, so nothing in it was run. Try again, in smaller pieces."
 CIRCLING = (
     "You keep taking the same steps with the same results. "
@@ -56,7 +58,7 @@ def opening(brief: Brief, guidance: str | None, lessons: Sequence[str]) -> str:
     parts += ["\n- ".join((title, *items)) for title, items in lists.items() if items]
     if guidance:
         parts.append(f"The repository's notes for agents:\n{quote(clip(guidance, GUIDANCE_SHOWN))}")
-    return "\n\n".join(parts)
+    return "\n\n".join((*parts, FIRST_STEP))
 
 
 def show_receipt(receipt: Receipt, limit: int = OUTPUT_SHOWN) -> str:
