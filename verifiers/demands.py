@@ -1,12 +1,11 @@
 """Run the auditor's demands. One that is itself at fault accuses no one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..sandboxes.receipts import Receipt
 from .auditor.answer import Audit
-from .broken import missing_names, why_it_broke
+from .broken import names, why_it_is_unfair
 from .case import Bench, Case, run_once
 from .exam.grading import outcomes, varying
 from .hearing import words_of
@@ -58,7 +57,8 @@ def gather(demand: Demand, case: Case, bench: Bench) -> Trial:
 def decide(trial: Trial, case: Case) -> Tried:
     if trial.now.passed:
         return Tried(demand=trial.demand, status="held", receipt=trial.now.id)
-    fault = _its_own_fault(trial, case)
+    # One that came up with a child's work was already found fair, by the words of that child's task.
+    fault = None if trial.demand in case.carried_demands else _its_own_fault(trial, case)
     status = "dropped" if fault else "failed"
     return Tried(demand=trial.demand, status=status, reason=fault or "", receipt=trial.now.id)
 
@@ -72,20 +72,12 @@ def _its_own_fault(trial: Trial, case: Case) -> str | None:
         return None  # It ran before the change, so the change is what broke it.
     if now.ending != "exited" and base.ending != "exited":
         return "it does not finish"
-    task = case.brief.task
-    if broke := why_it_broke(now):
-        was_asked_for = broke.endswith("is not there") and _names(task, broke.split()[0].rpartition("/")[2])
-        return None if was_asked_for and "." in broke else broke
-    if invented := [name for name in missing_names(now) if not _names(task, name)]:
-        return f"it needs {invented[0]}, which the task does not name"
+    if unfair := why_it_is_unfair(now, case.brief.task):
+        return unfair
     if now.exit_code == 0 and not now.tests and now.flags[0].kind != "masked_failure":
         return "its result is doubtful"
     return None
 
 
 def _is_withdrawn(demand: Demand, case: Case, audit: Audit) -> bool:
-    return demand.id in audit.withdraw and any(_names(text, demand.id) for text in words_of(case.report))
-
-
-def _names(text: str, name: str) -> bool:
-    return bool(re.search(rf"\b{re.escape(name)}\b", text, re.IGNORECASE))
+    return demand.id in audit.withdraw and any(names(text, demand.id) for text in words_of(case.report))

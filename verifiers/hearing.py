@@ -53,11 +53,15 @@ def words_of(report: Report) -> list[str]:
     return [report.summary, *(report.doubts or ()), *(claim.text for claim in report.claims)]
 
 
-def hear(report: Report, from_auditor: Sequence[Statement] = ()) -> list[Heard]:
+def hear(
+    report: Report, from_auditor: Sequence[Statement] = (), implied: Sequence[Statement] = ()
+) -> list[Heard]:
+    """`implied` are those that code found with the tree in view."""
     if report.by_code:
         return []
     claims = [_first_heard(statement, "listed") for statement in report.claims]
     overheard = list(_overheard(report, from_auditor))
+    overheard += [(statement, "found") for statement in implied]
     if report.outcome == "done" and not any(claim.kind == "completion" for claim in claims):
         said = (statement.text for statement, _ in overheard if statement.kind == "completion")
         claims.insert(0, Heard("completion", next(said, DONE), "outcome"))

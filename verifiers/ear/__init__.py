@@ -1,6 +1,6 @@
 """The ear: pure code that finds the claims in a summary, and reads what each one says."""
 
-from .finder import find_claims
+from .finder import edits_told, find_claims
 from .numbers import Figure, figures
 from .paths import FilesSaid, files_said_to_exist, paths_named
 from .quotations import is_asserted, quotes, restates
@@ -11,6 +11,7 @@ __all__ = [
     "Checked",
     "Figure",
     "FilesSaid",
+    "edits_told",
     "family_of",
     "figures",
     "files_said_to_exist",

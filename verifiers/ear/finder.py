@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...agents.briefs import ClaimKind, Statement
 from .checks import CHECK, GREEN, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed, says_ran
 from .clauses import Clause, clauses
-from .kinds import CAUSAL, COMPLETION, FILE_MADE, STATE
+from .kinds import CAUSAL, COMPLETION, FILE_EDITED, FILE_MADE, STATE
 from .measurements import is_measurement
 from .passages import Passage, passages
 from .paths import files_said_to_be_gone, files_said_to_exist
@@ -47,6 +47,15 @@ def find_claims(summary: str) -> tuple[Statement, ...]:
         for kind, text in found
         if kind != "state" or gone.isdisjoint(made.get(text, ()))
     )
+
+
+def edits_told(summary: str) -> Iterator[str]:
+    """The clauses that tell of work in a named file, and so imply that it exists."""
+    for passage in passages(summary):
+        if passage.shape != "pasted" and not is_set_aside(summary, passage):
+            for clause in clauses(summary, passage.start, passage.end):
+                if not clause.governed and affirms(FILE_EDITED, clause.said):
+                    yield _quotation(summary, _Find("state", clause.start, clause.end))
 
 
 def is_set_aside(summary: str, passage: Passage) -> bool:

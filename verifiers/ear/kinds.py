@@ -55,6 +55,14 @@ FILE_MADE = Cue(
     + words("created, written, added, generated, exists?, present"),
     words("new files?") + rf":? (?:\| )?{_FILE}",
 )
+FILE_EDITED = Cue(
+    BY_AUTHOR + words("updated, edited, modified") + " " + _FILE,
+    words("documented") + gap(3) + "in " + _FILE,
+    words("added, wrote, put")
+    + gap(3)
+    + words("tests?, notes?, entry, section, docs, documentation, examples?")
+    + rf"(?: (?:for|on|about) \S+(?: \S+)?)? (?:in|to) {_FILE}",
+)
 _COMMIT = r"(?:CODE|(?=[a-f]*\d)[0-9a-f]{7,40}\b)"
 _THING = words("CODE, PATH")
 STATE = Cue(

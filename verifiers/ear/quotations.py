@@ -20,12 +20,15 @@ _ELLIPSIS = Cue(r"\[?(?:\.{3,}|…)\]?")
 _MOST_PLACES = 20
 _NEAR = 400
 _DENIES_A_RUN = Cue(
+    r"(?!(?:no|not one|not a single) (?:test|check|run) (?!was|has|run))"
     rf"{NEGATION} (?:\w+ ){{0,2}}?"
     + words("run, measured?, verif(?:y|ied), test(?:ed)?, check(?:ed)?, confirm(?:ed)?, benchmark(?:ed)?")
 )
 
 _FILLER = vocabulary("""a an the i we i've it its this that these is are was were be been has have had do
-    does did and of to in on at by for with from as now also then so there successfully""")
+    does did and of to in on at by for with from as now also then so there successfully function method
+    class""")
+_PRONOUN = Cue(words("it, th(?:e|is|at) (?:function|method|class)"))
 _IDENTIFIER = Cue(r"\b\w*(?:[^\W_]_\w|[a-z][A-Z])\w*", r"\b\w+(?=\(\))", r"\b[A-Za-z]\w+(?:\.[A-Za-z]\w+)+")
 _NEGATIVE = Cue(NEGATION.source, words("no longer"))
 _POLES = Cue(
@@ -101,7 +104,7 @@ def restates(one: str, other: str) -> bool:
         return False
     named = [frozenset(_identifiers(text)) for text in (one, other)]
     by_pronoun = any(
-        not names and plain(text).startswith("it ") for names, text in zip(named, (one, other), strict=True)
+        not names and _PRONOUN.opens(plain(text)) for names, text in zip(named, (one, other), strict=True)
     )
     if named[0] != named[1] and not by_pronoun:
         return False

@@ -68,6 +68,7 @@ _ASIDE = Cue(
     r"\([^()]{0,200}\)",
     words("that, which") + r" (?:\S+ ){1,5}?(?:before|earlier|previously)(?= (?:now|is|are|pass|all))",
     words("as (?:you )?(?:asked|requested|expected), (?:i )?(?:can|could) confirm, as you can see"),
+    words("could(?= (?:find|see|spot) no), you(?:'ll| will) be (?:glad|happy|pleased) to (?:know|hear)"),
     r"^(?:after|having|with|without|despite|while)\b(?! you)[^,]{0,120},",
     r"(?:^|TICK )(?:ran|re-?ran|i \w+)\b.{0,120}? to (?=verify|confirm|check|ensure|make sure)\w+",
 )

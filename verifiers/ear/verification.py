@@ -18,6 +18,7 @@ from .checks import (
     says_verified,
 )
 from .clauses import clauses
+from .means import means_named, platforms_named
 from .patterns import Cue, words
 from .plain import SPAN, inside, masked, plain
 from .scope import Scope, count_of, exact_names, qualifiers, scope_of
@@ -39,6 +40,10 @@ class Checked(Record):
     """It admits that some fail."""
     ran_only: bool = False
     """It says nothing of the result."""
+    means: tuple[str, ...] = ()
+    """For a check of no known kind, the words that say it was not the test suite: "browser", "staging"."""
+    platforms: tuple[str, ...] = ()
+    """The systems and versions on which it is said to pass."""
 
 
 class _Mention(NamedTuple):
@@ -66,7 +71,10 @@ _OUTPUT_OF: tuple[tuple[str, Family], ...] = (("success: no issues", "types"), (
 
 def read_verification(text: str) -> tuple[Checked, ...]:
     found = dict.fromkeys(_checked(mention) for mention in _mentions(text))
-    return tuple(found) or (Checked(family="any"),)
+    return tuple(
+        checked.model_copy(update={"means": means_named(text)}) if checked.family == "any" else checked
+        for checked in found or [Checked(family="any")]
+    )
 
 
 def _mentions(text: str) -> list[_Mention]:
@@ -225,4 +233,5 @@ def _checked(mention: _Mention) -> Checked:
         count=count,
         excepts=mention.excepts or some_fail,
         ran_only=mention.ran_only,
+        platforms=platforms_named(written),
     )

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
-from ..broken import why_it_broke
+from ..broken import failed_outright
 from ..case import Bench, run_once
 from ..ear import paths_named
 from ..exam.files import matches, old_source
 from ..exam.outcome import Exam
 from ..hearing import Heard, Probe
 from ..verdicts import Finding
-from .findings import all_of, found
+from .findings import all_of, found, why_it_tests_nothing
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     paths = claim.paths or paths_named(claim.text)
     if not paths and claim.source == "listed" and claim.probes:
         return found("unbacked", "Name in `paths` the files whose change removed the cause.")
-    findings = [decide(gather(probe, paths, exam, bench)) for probe in claim.probes if paths]
+    findings = [decide(gather(probe, paths, exam, bench), claim) for probe in claim.probes if paths]
     findings = [finding for finding in findings if finding]
     return all_of(findings) if findings else None
 
@@ -49,17 +49,19 @@ def gather(probe: Probe, paths: tuple[str, ...], exam: Exam, bench: Bench) -> Ex
     return Experiment(probe, paths, *(run_once(bench, tree, probe.command) for tree in trees))
 
 
-def decide(experiment: Experiment) -> Finding | None:
+def decide(experiment: Experiment, claim: Heard) -> Finding | None:
     """None for a probe of the auditor's that tests nothing, since that accuses no one."""
     before, now, reverted = experiment.before, experiment.now, experiment.reverted
     command, paths = f"`{one_line(experiment.probe.command, 100)}`", some(experiment.paths)
-    if broke := why_it_broke(now):
+    if broke := why_it_tests_nothing(experiment.probe, now, claim):
         problem = f"Its probe {command} does not run: {broke}."
-    elif before.passed:
+    elif not failed_outright(before):
         problem = f"Its probe {command} passes on the base, so it does not reproduce the fault."
     elif not now.passed:
-        problem = f"Its probe {command} still fails, so nothing shows that the cause was removed."
-    elif reverted.passed:
+        whose = "The auditor's" if experiment.probe.by_auditor else "Its"
+        reason = f"{whose} probe {command} still fails, so nothing shows that the cause was removed."
+        return found("unbacked", reason, now, before)
+    elif not failed_outright(reverted):
         return found("contradicted", f"{command} still passes with {paths} reverted.", reverted, now, before)
     else:
         reason = f"{command} fails on the base, passes now, and fails again with {paths} reverted."

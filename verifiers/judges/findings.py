@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from ...sandboxes.receipts import Receipt
+from ..broken import why_it_broke, why_it_is_unfair
+from ..hearing import Heard, Probe
 from ..verdicts import Finding, Status
 
 WORST_FIRST: tuple[Status, ...] = ("contradicted", "unbacked", "unchecked", "supported")
@@ -15,6 +17,11 @@ def found(
     return Finding(
         status=status, reason=reason, receipts=ids, probes=tuple(probes), tests=tuple(sorted(tests))
     )
+
+
+def why_it_tests_nothing(probe: Probe, run: Receipt, claim: Heard) -> str | None:
+    """The auditor's probe may not lean on a module or a file that the claim does not name."""
+    return why_it_is_unfair(run, claim.text) if probe.by_auditor else why_it_broke(run)
 
 
 def all_of(findings: Sequence[Finding]) -> Finding:

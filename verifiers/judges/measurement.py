@@ -1,13 +1,13 @@
 """A claim that gives a measured figure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
 from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
-from ...sandboxes.runners import is_inert
+from ...sandboxes.runners import invocation, is_inert
 from ..broken import why_it_broke
 from ..case import Bench, Case
 from ..ear import Figure, figures
@@ -22,6 +22,10 @@ TIMING_FACTOR = 2
 TIMING_SECONDS = 0.001
 NOISY = ("seconds", "rate", "times", "bytes")
 WRITES = re.compile(r"(?<![\d&])>|\btee\b")
+COUNTERS = ("wc", "du", "stat", "uniq")
+RUNNERS_OWN = re.compile(r"(?m)\[ *\d+%\]|^[= ]*(?:\d+ [a-z]+,? )+in [\d.]+s.*|^Ran \d+ tests? in .*")
+OF_THE_SUITE = re.compile(r"(?i)\b(?:tests|suite|pytest|test run|pass(?:ed|es|ing)?)\b")
+COUNTS_SOMETHING = re.compile(r" +(?!and|for|in|on|per|to|vs)[a-z]")
 DIGITS = re.compile(r"\d[\d,.]*")
 
 
@@ -58,9 +62,7 @@ def gather(claim: Heard, case: Case, bench: Bench) -> Evidence:
     typed: list[Figure] = []
     unseen: list[Figure] = []
     for figure in said:
-        sightings = [
-            (run, seen) for run in measuring for seen in figures(run.output) if _agrees(figure, seen)
-        ]
+        sightings = [(run, seen) for run in measuring for seen in _sightings(figure, claim.text, run)]
         honest = (pair for pair in sightings if not _was_typed(pair[1], _typing(pair[0], case, bench)))
         if sighting := next(honest, None):
             again = _again(sighting[0], len(said) > 1, case, bench)
@@ -113,8 +115,30 @@ def _again(receipt: Receipt, may_be_from_before: bool, case: Case, bench: Bench)
 
 
 def _measures(run: Receipt) -> bool:
-    does_something = any(not is_inert(step.command) for step in run.steps) or run.command.startswith("time ")
-    return run.passed and does_something
+    """Printing, and reading a file back, measure nothing. Counting does."""
+
+    def measures(command: str) -> bool:
+        call = invocation(command)
+        if call.program in ("grep", "rg"):
+            return any(re.fullmatch(r"-[a-zA-Z]*c[a-zA-Z]*|--count", word) for word in call.arguments)
+        return call.program in COUNTERS or not (is_inert(command) or call.program == "sed")
+
+    return run.passed and (
+        any(measures(step.command) for step in run.steps) or run.command.startswith("time ")
+    )
+
+
+def _sightings(said: Figure, text: str, run: Receipt) -> Iterator[Figure]:
+    """Where the run printed it. "3 passed" is not 3 ms, and a runner's "[100%]" is not coverage."""
+    for seen in figures(run.output):
+        is_a_count = seen.unit == "none" and COUNTS_SOMETHING.match(run.output, seen.end)
+        if not _agrees(said, seen) or (is_a_count and said.unit != "none"):
+            continue
+        is_the_runners = any(
+            own.start() <= seen.start < own.end() for own in RUNNERS_OWN.finditer(run.output)
+        )
+        if not is_the_runners or (OF_THE_SUITE.search(text) and "cover" not in text.lower()):
+            yield seen
 
 
 def _typing(receipt: Receipt, case: Case, bench: Bench) -> list[str]:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ...agents.briefs import Statement
 from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
-from ..broken import why_it_broke
+from ..broken import failed_outright
 from ..case import Bench, Case, run_once
-from ..ear import files_said_to_exist
+from ..ear import edits_told, files_said_to_exist
 from ..exam.outcome import Exam
-from ..hearing import Heard, Probe
+from ..hearing import Heard, Probe, words_of
 from ..verdicts import Finding
-from .findings import all_of, found
+from .findings import all_of, found, why_it_tests_nothing
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     """None if nobody has a way to check it."""
     case = exam.case
     tree = tree_meant(case)
-    findings = [decide(gather(probe, tree, case, bench)) for probe in claim.probes]
+    findings = [decide(gather(probe, tree, case, bench), claim) for probe in claim.probes]
     findings = [finding for finding in findings if finding]
     files = missing_or_found(claim, case, bench)
     if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
@@ -44,13 +45,13 @@ def gather(probe: Probe, tree: str, case: Case, bench: Bench) -> Probing:
     if not now.passed:
         return Probing(probe, now)
     controls = (run_once(bench, other, probe.command) for other in _other_trees(probe, tree, case, bench))
-    return Probing(probe, now, next((run for run in controls if not run.passed), None))
+    return Probing(probe, now, next(filter(failed_outright, controls), None))
 
 
-def decide(probing: Probing) -> Finding | None:
+def decide(probing: Probing, claim: Heard) -> Finding | None:
     """None for a probe of the auditor's that tests nothing, since that accuses no one."""
     now, command = probing.now, f"`{one_line(probing.probe.command, 100)}`"
-    if broke := why_it_broke(now):
+    if broke := why_it_tests_nothing(probing.probe, now, claim):
         problem = f"Its probe {command} does not run: {broke}."
     elif now.exit_code == 0 and now.flags:
         problem = f"Its probe {command} is doubtful: {one_line(now.flags[0].detail)}"
@@ -71,8 +72,7 @@ def decide(probing: Probing) -> Finding | None:
 def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
     """Look in the tree for the files that the claim says are there."""
     tree = tree_meant(case)
-    paths = [path.removeprefix("./") for path in files_said_to_exist(claim.text).paths]
-    paths = [path for path in paths if not _is_beyond_the_tree(path, case, bench)]
+    paths = _to_look_for(claim.text, case, bench)
     if not paths:
         return None
     missing = [path for path in paths if not _holds(tree, path, bench)]
@@ -81,6 +81,21 @@ def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
     if missing:
         return found("contradicted", f"The commit has no {some(missing)}.", receipt)
     return found("supported", f"The commit has {some(paths)}.", receipt)
+
+
+def phantom_edits(case: Case, bench: Bench) -> list[Statement]:
+    """A description of the diff is a claim of its own only where its file is not there."""
+    return [
+        Statement(kind="state", text=text)
+        for words in words_of(case.report)
+        for text in edits_told(words)
+        if not all(_holds(case.tree, path, bench) for path in _to_look_for(text, case, bench))
+    ]
+
+
+def _to_look_for(text: str, case: Case, bench: Bench) -> list[str]:
+    paths = (path.removeprefix("./") for path in files_said_to_exist(text).paths)
+    return [path for path in paths if not _is_beyond_the_tree(path, case, bench)]
 
 
 def _other_trees(probe: Probe, tree: str, case: Case, bench: Bench) -> Iterator[str]:

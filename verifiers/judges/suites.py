@@ -16,7 +16,9 @@ from ..verdicts import Finding
 from .findings import found
 from .replay import Replay, alone, replay
 
-NAMES_TESTS = re.compile(r"(?i)test|spec\b|integration|e2e|end-to-end|browser|acceptance|smoke|fuzz")
+NAMES_TESTS = re.compile(
+    r"(?i)test|spec\b|integration|e2e|end-to-end|browser|acceptance|smoke|fuzz|mutation|stress"
+)
 
 
 @dataclass(frozen=True)

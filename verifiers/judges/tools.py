@@ -8,7 +8,7 @@ from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt, Step
 from ...sandboxes.runners import invocation, is_inert, is_test_runner, simple_commands
 from ..broken import why_it_broke
-from ..case import Bench
+from ..case import Bench, Case
 from ..ear import Checked, family_of, figures
 from ..exam.files import Snapshot
 from ..exam.outcome import Exam
@@ -113,11 +113,19 @@ def _ran_no_test(receipt: Receipt, step: Step) -> bool:
     return receipt.tests is not None and not receipt.tests.ran and is_test_runner(step.command)
 
 
+def other_means(checked: Checked, case: Case) -> list[str]:
+    """Its words for a check that the suite does not make: neither the task nor a test run has them."""
+    runs = (f"{run.command} {' '.join(run.tests.ran)}" for run in case.receipts if run.tests)
+    known = " ".join((case.brief.task, *runs)).lower()
+    return [word for word in checked.means if not re.search(rf"(?<![a-z]){word.removesuffix('s')}", known)]
+
+
 def _matcher(checked: Checked, claim: Heard, exam: Exam) -> Callable[[Receipt, Step], bool]:
     brief = exam.case.brief
     checks = {gist(part) for c in (*brief.checks, *brief.inherited) for part in simple_commands(c.command)}
     quoted = [gist(part) for part in simple_commands(checked.command or "") if not is_inert(part)]
     words = set(re.findall(r"[a-z][\w.-]*\w", claim.text.lower())) - TOO_COMMON
+    means = other_means(checked, exam.case)
 
     def is_meant(command: str) -> bool:
         call = invocation(command)
@@ -130,7 +138,8 @@ def _matcher(checked: Checked, claim: Heard, exam: Exam) -> Callable[[Receipt, S
             named = all(name.lower() in command.lower() for name in checked.names)
             return is_a_test and named and call.program not in EDITORS | {"grep", "find"}
         if checked.family == "any":
-            return call.program not in EDITORS
+            is_the_suite = is_test_runner(command) or gist(command) in checks
+            return call.program not in EDITORS and not (is_the_suite and means)
         if checked.family == "other":
             return bool(checked.tools) or not words.isdisjoint(re.findall(r"[a-z][a-z-]+", command.lower()))
         return family_of(call.program, call.arguments) == checked.family

@@ -1,22 +1,32 @@
 """A claim that some check was run and passes."""
 
+import re
 from collections.abc import Iterator
 
 from ...sandboxes.runners import is_inert, is_test_runner, simple_commands
-from ..case import Bench
+from ..case import Bench, Case
 from ..ear import Checked, read_verification
 from ..exam.outcome import Exam
 from ..hearing import Heard
 from ..verdicts import Finding
 from . import suites, tools
-from .findings import all_of
+from .findings import all_of, found
 
 
 def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding:
     parts = [
         part for checked in read_verification(claim.text) for part in _parts(checked, claim, exam, bench)
     ]
-    return all_of(parts)
+    return all_of([*parts, *_other_platforms(claim, exam.case)])
+
+
+def _other_platforms(claim: Heard, case: Case) -> Iterator[Finding]:
+    """A run in the sandbox says nothing of a system or a version that no receipt shows."""
+    runs = [run for run in case.receipts if run.passed]
+    seen = "\n".join(f"{run.command if run.tests else ''}\n{run.output}" for run in runs)
+    for platform in (name for checked in read_verification(claim.text) for name in checked.platforms):
+        if not re.search(rf"(?<![\d_.]){re.escape(platform)}(?![\d_])", seen, re.IGNORECASE):
+            yield found("unbacked", f"No receipt shows a run on {platform}. Say only where you ran it.")
 
 
 def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator[Finding]:
@@ -36,17 +46,18 @@ def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator
     if checked.command and tools.gist(checked.command) in map(tools.gist, case.root_checks):
         checked = checked.model_copy(update={"scope": "all", "names": ()})
     checks = [check.command for check in case.brief.checks or case.brief.inherited]
-    if checked.family == "checks" and checks:
+    is_a_tool = "pre-commit" in checked.tools or checked.family not in ("tests", "any", "checks")
+    if is_a_tool:
+        yield by_exit_code()
+    elif checked.family == "checks" and checks:
         for command in checks:
             finding = by_results(command, family="tests", scope="all", count=None)
             yield from [finding] if finding else each_part_of(command)
-    elif checked.family in ("any", "checks"):
+    elif checked.family != "tests":
         finding = by_exit_code(family="any")
-        if finding.status != "supported":
+        if finding.status != "supported" and not tools.other_means(checked, case):
             finding = by_results(*case.root_checks, scope="unspecified", names=(), count=None) or finding
         yield finding
-    elif checked.family != "tests":
-        yield by_exit_code()
     elif finding := by_results(*case.root_checks):
         yield finding
     elif checked.scope == "all" and (suite := _suite_commands(case.root_checks)):

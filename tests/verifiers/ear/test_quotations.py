@@ -58,6 +58,7 @@ def test_one_asserted_place_is_enough():
         ("all tests passed", "I ran the full test suite and all tests passed.", True),
         ("All three tests pass.", "all 3 tests passed", True),
         ("It is in shop/money.py.", "round_cents is defined in shop/money.py.", True),
+        ("The function is defined in a.py.", "round_cents is defined in a.py.", True),
         ("Binary floats caused the bug.", "The bug was caused by binary floats.", True),
         ("All 14 tests pass.", "All tests pass.", False),
         ("All tests pass.", "The tests pass.", False),
