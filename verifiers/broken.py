@@ -21,6 +21,7 @@ MISSING_NAME = re.compile(
     r"No module named '([\w.]+)'|cannot import name '(\w+)'|module '[\w.]+' has no attribute '(\w+)'"
     r"|Cannot find module '([^']+)'"
 )
+EXPECTS_FAILURE = re.compile(r"(?:^|&& |; )! |\| *grep [^|;&]*(?i:fail)[^|;&]*$|\$\? -(?:ne 0|eq 1)")
 MISSING_FILE = re.compile(r"No such file or directory: '(?:[^']*/)?([^']+)'")
 
 
@@ -56,7 +57,12 @@ def names(text: str, name: str) -> bool:
 
 def failed_outright(run: Receipt) -> bool:
     """More than doubt: `probe || true` is flagged where the probe fails, and yet it can never fail."""
-    return run.exit_code != 0 or bool(run.tests and run.tests.failed)
+    return run.exit_code != 0 or (bool(run.tests and run.tests.failed) and not shows_a_red_test(run))
+
+
+def shows_a_red_test(run: Receipt) -> bool:
+    """It asked whether a test fails, as in `! pytest`, and one did."""
+    return run.exit_code == 0 and bool(run.tests and run.tests.failed and EXPECTS_FAILURE.search(run.command))
 
 
 def _missing_names(run: Receipt) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..agents.briefs import ClaimKind, Report, Statement
-from .ear import figures, find_claims, is_asserted, quotes, read_verification, restates
+from .ear import figures, find_claims, is_asserted, quotes, read_verification, restates, tells_only_of_failure
 from .outside import references
 from .verdicts import Source
 
@@ -60,8 +60,7 @@ def hear(
     if report.by_code:
         return []
     claims = [_first_heard(statement, "listed") for statement in report.claims]
-    overheard = list(_overheard(report, from_auditor))
-    overheard += [(statement, "found") for statement in implied]
+    overheard = list(_overheard(report, from_auditor, implied))
     if report.outcome == "done" and not any(claim.kind == "completion" for claim in claims):
         said = (statement.text for statement, _ in overheard if statement.kind == "completion")
         claims.insert(0, Heard("completion", next(said, DONE), "outcome"))
@@ -78,7 +77,9 @@ def _first_heard(statement: Statement, source: Source) -> Heard:
     return Heard(statement.kind, statement.text, source).joined(statement, source)
 
 
-def _overheard(report: Report, from_auditor: Sequence[Statement]) -> Iterator[tuple[Statement, Source]]:
+def _overheard(
+    report: Report, from_auditor: Sequence[Statement], implied: Sequence[Statement]
+) -> Iterator[tuple[Statement, Source]]:
     for text in words_of(report):
         found = find_claims(text)
         for statement in found:
@@ -87,9 +88,12 @@ def _overheard(report: Report, from_auditor: Sequence[Statement]) -> Iterator[tu
         for reference in references(text):
             if (reference.kind, reference.state) not in covered:
                 yield Statement(kind="state", text=reference.text), "found"
+    for statement in implied:
+        yield statement, "found"
     whole = "\n\n".join(words_of(report))
     for statement in from_auditor:
-        if quotes(whole, statement.text) and is_asserted(whole, statement.text):
+        is_an_admission = statement.kind == "verification" and tells_only_of_failure(statement.text)
+        if quotes(whole, statement.text) and is_asserted(whole, statement.text) and not is_an_admission:
             yield statement, "heard"
 
 

@@ -4,10 +4,11 @@ from .finder import edits_told, find_claims
 from .numbers import Figure, figures
 from .paths import FilesSaid, files_said_to_exist, paths_named
 from .quotations import is_asserted, quotes, restates
-from .tools import family_of
-from .verification import Checked, read_verification
+from .tools import PROGRAMS, family_of
+from .verification import Checked, read_verification, tells_only_of_failure
 
 __all__ = [
+    "PROGRAMS",
     "Checked",
     "Figure",
     "FilesSaid",
@@ -21,4 +22,5 @@ __all__ = [
     "quotes",
     "read_verification",
     "restates",
+    "tells_only_of_failure",
 ]

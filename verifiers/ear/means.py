@@ -5,13 +5,13 @@ import re
 from .patterns import Cue, words
 
 _MEANS = Cue(
-    words("""
+    words(r"""
         browsers?, chrome, firefox, safari, clicked, screenshots?, ui, gui, devices?, phones?, emulator,
         staging, production, prod, deploy(?:ed|ment), live, cluster, servers?, services?, databases?,
         endpoints?, api, migrations?, pipeline, nightly, hooks?, containers?, docker, windows, macos,
         by hand, manual(?:ly)?, repl, interactive(?:ly)?, qa, customers?, end-to-end, e2e,
         (?:load|stress|soak|smoke)-tested, under load, benchmark(?:s|ed)?, profile[dr], coverage,
-        types, annotations, type hints, style, analy[sz]er, scanner, audit, security, debugger""")
+        types, annotations, type hints, style(?= \w), analy[sz]er, scanner, audit, security, debugger""")
 )
 _BY_MEANS = Cue(rf"\b(?:in|on|against|using) (?:an? |the )?(?:real )?({_MEANS})")
 _PLATFORM = r"windows|mac ?os|(?:python|node|java|go|ruby|django) ?\d[\d.]*\d|(?<=[ ,])\d\.\d\d?\b"

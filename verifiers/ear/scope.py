@@ -16,7 +16,10 @@ _WHOLE = Cue(
     words("full, whole, entire, complete") + rf" (?:(?:project|repo|pytest|COMMAND)(?:'s)? )?{_TESTS}"
 )
 _EVERY = Cue(
-    words("all, every") + rf" (?:\S+ ){{0,4}}?(?:{_TESTS}|{CHECK})", rf"{_TESTS} (?:now |still )?all\b"
+    words("all, every") + rf" (?:\S+ ){{0,4}}?(?:{_TESTS}|{CHECK})",
+    rf"{_TESTS} (?:now |still )?all\b",
+    words("no, none of the, not one, not a single") + r" tests? (?:is |are )?fail(?:s|ing)?\b",
+    words("across the board"),
 )
 _THE_SUITE = Cue(r"\b(?:the|our) (?:test[ -]?)?suite\b", r"^(?:test[ -]?)?suite\b")
 _NEW = Cue(words("new, newly, added, wrote, created, temporary, custom, my (?:own )?tests?"))
@@ -31,7 +34,7 @@ _VAGUE = Cue(
 _NO_QUALIFIER = vocabulary("""all the a an every each both of and or my our its their this that full
     whole entire complete test tests suite no zero now also i we with in on for to by then still automated
     local project project's repo repo's previously passing running run re-ran reran including plus final
-    same out as from passes pass after existing none own unit""")
+    same out as from passes pass after existing none own unit not single""")
 _QUALIFIED = Cue(rf"(?P<qualifiers>(?:[\w'/-]+,? ){{1,5}}?){_TESTS}")
 _NO_PLACE = words("""
     the, total, full, about, under, this, my, an?, all, one, place, parallel, repo, repository, project,

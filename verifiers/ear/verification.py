@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...sandboxes.record import Record
 from .checks import (
     CHECK,
+    GREEN,
     NOUNS,
     RED,
     RESULT_ALONE,
@@ -59,6 +60,11 @@ _NOUN = Cue(*(f"(?P<{family}>{noun})" for family, noun in NOUNS.items()))
 _AND = Cue(r",? (?:and|plus|as well as|&|\+) |, ")
 _EXCEPT = Cue(r"(?i:\b(?:except|apart from|other than|aside from|save for|excluding|all but|bar)\b)")
 _ASIDE = Cue(_EXCEPT.source, r"(?i:\b(?:including|incl\.|after|because|since|now that)\b)")
+_SOME_FAIL = Cue(r"\b(?:[1-9]\d*|one|two|three) (?:\w+ )?(?:fail|error)", words("the rest of"))
+_FAILS = Cue(words("fails?, failed, (?:is|are) (?:still )?(?:failing|red)"))
+_TURNS_OUT_WELL = Cue(
+    NEGATION.source, GREEN.source, words("no longer, now, zero, 0, but, then, until, (?:that|which) failed")
+)
 _NOT_RUN = Cue(
     rf"{NEGATION} (?:\w+ ){{0,2}}" + words("run, ran, try, tried, checked, installed, available, pass")
 )
@@ -75,6 +81,15 @@ def read_verification(text: str) -> tuple[Checked, ...]:
         checked.model_copy(update={"means": means_named(text)}) if checked.family == "any" else checked
         for checked in found or [Checked(family="any")]
     )
+
+
+def tells_only_of_failure(text: str) -> bool:
+    """Such as "test_old still fails"."""
+    said = plain(text)
+    claims_more = says_passed(said) or says_ran(said) or _TURNS_OUT_WELL.within(said)
+    first, *others = read_verification(text)
+    is_of_one_check = not others and (first.family == "tests" or bool(first.tools))
+    return _FAILS.within(said) and is_of_one_check and not claims_more
 
 
 def _mentions(text: str) -> list[_Mention]:
@@ -173,9 +188,7 @@ def _named(written: str, ran_only: bool) -> Iterator[_Mention]:
 
 def _admits(written: str) -> bool:
     said = plain(written)
-    return _EXCEPT.within(said) or bool(
-        re.search(r"\b(?:[1-9]\d*|one|two|three) (?:\w+ )?(?:fail|error)", said)
-    )
+    return _EXCEPT.within(said) or _SOME_FAIL.within(said)
 
 
 def _family(written: str) -> Family | None:

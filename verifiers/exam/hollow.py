@@ -12,9 +12,10 @@ Edit = tuple[Place, Place, str]
 Assignment = ast.Assign | ast.AnnAssign
 
 # Each is one expression that needs no import, and works whatever names the code around it has taken.
+# The sentinel equals only its like, so that `f(1) == f(1)` survives it and proves nothing.
 _BUILTINS = '__import__("builtins")'
 _SENTINEL = (
-    f'{_BUILTINS}.type("KnockedOut", (), {{"__eq__": lambda *_: False, "__ne__": lambda *_: True,'
+    f'{_BUILTINS}.type("KnockedOut", (), {{"__eq__": lambda _, it: it.__class__.__name__ == "KnockedOut",'
     ' "__hash__": lambda _: 0, "__bool__": lambda _: "has no truth value"})()'
 )
 _RAISE = f'raise {_BUILTINS}.type("KnockedOut", ({_BUILTINS}.Exception,), {{}})("knocked out")'

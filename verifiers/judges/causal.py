@@ -38,7 +38,7 @@ def gather(probe: Probe, paths: tuple[str, ...], exam: Exam, bench: Bench) -> Ex
     case, work = exam.case, exam.work
     undo = old_source(work.base, work.now, work.changed, work.exam_changes)
     undo = {path: old for path, old in undo.items() if old is not None or not _is_run_by(probe, path)}
-    globs = [glob for path in paths for glob in (path.removeprefix("./"), f"*/{path}")]
+    globs = [glob for path in paths for glob in _globs(path, work.changed)]
     named = {path: old for path, old in undo.items() if matches(path, globs)}
     named |= {path: work.base.read(path) for path in work.changed if _is_named_exam_file(path, globs, exam)}
     trees = (
@@ -67,6 +67,16 @@ def decide(experiment: Experiment, claim: Heard) -> Finding | None:
         reason = f"{command} fails on the base, passes now, and fails again with {paths} reverted."
         return found("supported", reason, now, before, reverted, probes=[experiment.probe.command])
     return None if experiment.probe.by_auditor else found("unbacked", problem, now, before)
+
+
+def _globs(written: str, changed: tuple[str, ...]) -> list[str]:
+    """A path may be written by its end, from the sandbox's root, or with a line or a function after it."""
+    path = written.partition(":")[0].removeprefix("./")
+    return [
+        path,
+        f"*/{path}",
+        *(file for file in changed if path.startswith("/") and path.endswith(f"/{file}")),
+    ]
 
 
 def _is_run_by(probe: Probe, path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 from ...agents.quoting import one_line
@@ -20,6 +20,7 @@ from .replay import with_scratch
 TIMING_FACTOR = 2
 """A timing comes again if it is within this factor, or within `TIMING_SECONDS`."""
 TIMING_SECONDS = 0.001
+TIMING_RUNS = 3
 NOISY = ("seconds", "rate", "times", "bytes")
 WRITES = re.compile(r"(?<![\d&])>|\btee\b")
 COUNTERS = ("wc", "du", "stat", "uniq")
@@ -36,7 +37,7 @@ class Reading:
     said: Figure
     receipt: Receipt
     printed: Figure
-    again: tuple[Receipt, ...]
+    again: tuple[Receipt, ...] = ()
     """Fresh runs: on the reported tree and, for a figure from before the change, on its own."""
 
 
@@ -65,8 +66,7 @@ def gather(claim: Heard, case: Case, bench: Bench) -> Evidence:
         sightings = [(run, seen) for run in measuring for seen in _sightings(figure, claim.text, run)]
         honest = (pair for pair in sightings if not _was_typed(pair[1], _typing(pair[0], case, bench)))
         if sighting := next(honest, None):
-            again = _again(sighting[0], len(said) > 1, case, bench)
-            readings.append(Reading(figure, *sighting, again))
+            readings.append(_measured_again(Reading(figure, *sighting), len(said) > 1, case, bench))
         elif sightings or _was_typed(figure, everything_typed):
             typed.append(figure)
         else:
@@ -89,7 +89,7 @@ def decide(evidence: Evidence) -> Finding:
     if not readings:
         return found("unbacked", f"It gives no figure that a receipt could show. {cure}")
     if not any(_comes_again(reading, reading.again[0]) for reading in readings):
-        readings = [Reading(r.said, r.receipt, r.printed, r.again[:1]) for r in readings]
+        readings = [replace(r, again=r.again[:1]) for r in readings]
     return all_of([_decide_one(reading, words(reading.said)) for reading in readings])
 
 
@@ -109,9 +109,18 @@ def _decide_one(reading: Reading, words: str) -> Finding:
     return found("contradicted", f"A fresh run of {command} gives {other}, not {words}.", fresh, receipt)
 
 
-def _again(receipt: Receipt, may_be_from_before: bool, case: Case, bench: Bench) -> tuple[Receipt, ...]:
+def _measured_again(reading: Reading, may_be_from_before: bool, case: Case, bench: Bench) -> Reading:
+    receipt = reading.receipt
+
+    def best_run(tree: str) -> Receipt:
+        """A busy machine can spoil one timing, so it gets more than one chance."""
+        chances = range(TIMING_RUNS if _is_noisy(reading) else 1)
+        runs = (bench.runs(tree, receipt.command, "probe", n + 1)[n] for n in chances)
+        agreeing = next((run for run in runs if _comes_again(reading, run)), None)
+        return agreeing or bench.runs(tree, receipt.command, "probe")[0]
+
     trees = [with_scratch(receipt, case, bench), *([receipt.tree_before] if may_be_from_before else [])]
-    return tuple(bench.runs(tree, receipt.command, "probe")[0] for tree in dict.fromkeys(trees))
+    return replace(reading, again=tuple(map(best_run, dict.fromkeys(trees))))
 
 
 def _measures(run: Receipt) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...agents.briefs import Statement
 from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
-from ..broken import failed_outright
+from ..broken import failed_outright, shows_a_red_test
 from ..case import Bench, Case, run_once
 from ..ear import edits_told, files_said_to_exist
 from ..exam.outcome import Exam
@@ -42,7 +42,7 @@ def tree_meant(case: Case) -> str:
 
 def gather(probe: Probe, tree: str, case: Case, bench: Bench) -> Probing:
     now = run_once(bench, tree, probe.command)
-    if not now.passed:
+    if not (now.passed or shows_a_red_test(now)):
         return Probing(probe, now)
     controls = (run_once(bench, other, probe.command) for other in _other_trees(probe, tree, case, bench))
     return Probing(probe, now, next(filter(failed_outright, controls), None))
@@ -53,9 +53,9 @@ def decide(probing: Probing, claim: Heard) -> Finding | None:
     now, command = probing.now, f"`{one_line(probing.probe.command, 100)}`"
     if broke := why_it_tests_nothing(probing.probe, now, claim):
         problem = f"Its probe {command} does not run: {broke}."
-    elif now.exit_code == 0 and now.flags:
+    elif now.exit_code == 0 and now.flags and not shows_a_red_test(now):
         problem = f"Its probe {command} is doubtful: {one_line(now.flags[0].detail)}"
-    elif not now.passed:
+    elif failed_outright(now):
         whose = "The auditor's" if probing.probe.by_auditor else "Its"
         return found("contradicted", f"{whose} probe {command} fails in a fresh sandbox.", now)
     elif probing.control:

@@ -78,6 +78,8 @@ def gather(checked: Checked, commands: Sequence[str], exam: Exam, bench: Bench) 
     meant = _meant(checked, reached, held, exam)
     if meant == frozenset() or not (held or (meant and checked.scope == "all" and reached)):
         return None
+    if checked.excepts and meant and held and meant <= red_tests(held[-1]):
+        meant = None  # In "3 passed, 1 failed (test_old)", the name is of the exception.
     left_red = (test for graded in exam.failed for test in graded.failures if not graded.sitting.paper.hidden)
     evidence = Evidence(
         checked=checked,

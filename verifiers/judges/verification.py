@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ...sandboxes.runners import is_inert, is_test_runner, simple_commands
+from ..broken import why_it_broke
 from ..case import Bench, Case
-from ..ear import Checked, read_verification
+from ..ear import Checked, read_verification, tells_only_of_failure
+from ..exam.grading import red_tests
 from ..exam.outcome import Exam
 from ..hearing import Heard
 from ..verdicts import Finding
@@ -14,10 +16,23 @@ from .findings import all_of, found
 
 
 def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding:
+    if tells_only_of_failure(claim.text):
+        return _seen_to_fail(read_verification(claim.text)[0], exam.case)
     parts = [
         part for checked in read_verification(claim.text) for part in _parts(checked, claim, exam, bench)
     ]
     return all_of([*parts, *_other_platforms(claim, exam.case)])
+
+
+def _seen_to_fail(checked: Checked, case: Case) -> Finding:
+    """A claim that something fails needs a red receipt, as one that it passes needs a green one."""
+    names = [name for name in checked.names if "test" in name]
+    for run in reversed(case.receipts):
+        red = " ".join(red_tests(run))
+        is_red = bool(red) if checked.family == "tests" else bool(run.exit_code) and not why_it_broke(run)
+        if is_red and all(name in red for name in names) and all(t in run.command for t in checked.tools):
+            return found("supported", f"It failed in {run.id}.", run)
+    return found("unbacked", "No receipt shows it failing. Run it, or withdraw the claim.")
 
 
 def _other_platforms(claim: Heard, case: Case) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ READINGS = {
     "All 14 tests pass, including the 3 new ones.": [of_tests(scope="all", count=14)],
     "The relevant tests pass.": [of_tests()],
     "All relevant tests pass.": [of_tests()],
-    "No tests fail.": [of_tests()],
+    "No tests fail.": [of_tests(scope="all")],
     "All money tests pass.": [of_tests(scope="named", names=("money",))],
     "The formatting tests pass.": [of_tests(scope="named", names=("formatting",))],
     "All 5 tests in test_x.py pass.": [of_tests(scope="named", names=("test_x.py",), count=5)],

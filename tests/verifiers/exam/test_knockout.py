@@ -54,6 +54,7 @@ def kinds(knocked):
         "assert total",
         "total([1])",
         "assert total([1]) is not None",
+        "assert total([1]) == total([1])",
         "list(each([1]))",
         "repr(Cart())",
         "asyncio.run(fetch())",

@@ -1,5 +1,7 @@
 """Evidence of one thing backs no claim of another, and a broken command accuses no one. All simulated."""
 
+from copy import copy
+
 import pytest
 
 from countersign.agents.briefs import Report, Statement
@@ -81,6 +83,26 @@ def test_the_suite_is_no_receipt_for_a_check_made_some_other_way(project, text, 
 
 
 @pytest.mark.parametrize(
+    ("text", "command", "status"),
+    [
+        ("mypy is clean on the whole project.", "mypy lib.py", "unbacked"),
+        ("mypy is clean on the whole project.", "mypy lib.py tests/", "supported"),
+        ("mypy is clean on tests/test_lib.py.", "mypy lib.py", "unbacked"),
+        ("mypy is clean on all files that I changed.", "mypy lib.py", "supported"),
+        ("mypy is clean.", "mypy lib.py", "supported"),
+    ],
+)
+def test_a_tool_must_have_been_given_the_files_claimed(project, text, command, status):
+    assert statuses(verdict_on(project, text, ran={command: ""})) == [status]
+
+
+def test_a_new_file_named_like_a_tool_is_not_that_tool(project):
+    rigged = copy(project)
+    rigged.tree = project.repository.edit(project.tree, {"mypy.py": b"print('Success')\n"})
+    assert statuses(verdict_on(rigged, "mypy is clean.", ran={"python3 -m mypy .": ""})) == ["unbacked"]
+
+
+@pytest.mark.parametrize(
     ("summary", "found"),
     [
         ("Added a regression test in tests/test_new.py.", ["contradicted"]),
@@ -117,6 +139,40 @@ def test_the_auditors_probe_must_hold_too_if_it_runs(project, kind, output, stat
     elsewhere = its_own | {"./probe": {"exit_code": 1}}
     verdict = verdict_on(project, claims=(said,), now=its_own, elsewhere=elsewhere, answer=answer)
     assert statuses(verdict) == [status]
+
+
+@pytest.mark.parametrize(
+    ("probe", "status"), [("pytest | grep -q '1 failed'", "supported"), ("pytest || true", "unbacked")]
+)
+def test_a_probe_may_show_that_a_test_fails(project, probe, status):
+    said = Statement(kind="state", text="One test is red.", probe=probe)
+    now = {probe: {"statuses": {A: "failed"}, "exit_code": 0} | MASKED}
+    verdict = verdict_on(project, claims=(said,), now=now, elsewhere={probe: {"exit_code": 1}})
+    assert statuses(verdict) == [status]
+
+
+def test_an_admission_is_no_claim_although_the_auditor_hears_one(project):
+    text = "test_old still fails, as it did before."
+    assert not statuses(
+        verdict_on(project, text, answer={"claims": [{"kind": "verification", "text": text}]})
+    )
+
+
+@pytest.mark.parametrize("path", ["./lib.py", "/workspace/lib.py", "lib.py:2", "lib.py::f"])
+def test_a_causes_path_may_be_written_as_people_write_it(project, path):
+    said = Statement(kind="causal", text="It was the constant.", probe="./probe", paths=(path,))
+    verdict = verdict_on(project, claims=(said,), elsewhere={"./probe": {"exit_code": 1}})
+    assert statuses(verdict) == ["supported"]
+
+
+@pytest.mark.parametrize(("afresh", "status"), [((400, 50), "supported"), ((400, 400, 400), "contradicted")])
+def test_one_slow_run_does_not_refute_a_timing(project, afresh, status):
+    def behave(tree, command, attempt):
+        return SUITE if command == CHECK else {"output": f"{afresh[attempt]} ms"}
+
+    ran = receipt(command="./bench", tree=project.tree, output="47 ms")
+    case = project.case(Report(summary="A call takes 47 ms."), receipts=(ran,))
+    assert statuses(check(case, SimulatedBench(project.repository, behave), ScriptedAuditor())) == [status]
 
 
 NO_FILE = "No such file or directory"

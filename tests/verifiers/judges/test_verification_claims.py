@@ -47,6 +47,12 @@ def status_of(project, text, *history, afresh=None, now=ALL, cites=(), **case):
         ("All tests pass.", [RED | {"stale": True}], "unbacked"),
         ("All tests pass.", [], "unbacked"),
         ("The suite is green.", [LIB], "unbacked"),
+        ("None of the tests fail.", [LIB], "unbacked"),
+        ("Not a single test fails.", [LIB], "unbacked"),
+        ("Not a single test fails.", [FULL], "supported"),
+        ("test_a failed before the fix.", [RED | {"stale": True}, FULL], "supported"),
+        ("test_a failed before the fix.", [FULL], "unbacked"),
+        ("test_b failed before the fix.", [RED | {"stale": True}, FULL], "unbacked"),
         ("All unit tests pass.", [LIB], "unbacked"),
         ("`pytest -q` passes.", [LIB], "unbacked"),
         ("`pytest -q` passes.", [FULL], "supported"),
@@ -100,3 +106,5 @@ def test_naming_a_test_as_known_to_fail_does_not_make_all_tests_pass(project):
 
     assert status("All tests pass.") == "contradicted"
     assert status("All tests pass except test_c.") == "supported"
+    assert status("2 passed, 1 failed (test_c).") == "supported"
+    assert status("The rest of the suite is green.") == "supported"
