@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..sandboxes.git import Repository
+from ..sandboxes.git import DiskFull, Repository
 from ..sandboxes.record import Refusal
 from . import resuming
 from .driver import drive, examine_base, try_check
 from .ledger.events import Noted, RunResumed, RunStarted
-from .ledger.file import Damage, LedgerFile
+from .ledger.file import Damage, LedgerError, LedgerFile
 from .ledger.runs import StoredRun
 from .ledger.state import RunState
 from .preflight import check_task, hidden_tree_of, notes_on
@@ -102,7 +102,7 @@ def _take_up(
         if not text and not resuming.has_work_left(state, rejudge):
             return result_of(state)
         _refuse_if_the_branch_is_in_use(stored, state)
-        with session(stored, settings, state.started.base, hooks, state) as ready:
+        with session(stored, settings, state.started.base, hooks) as ready:
             tip = state.ended.commit if state.ended else state.started.base
             for check in set(settings.checks) - set(state.settings.checks):
                 try_check(ready.backend, stored.repository, tip, check)
@@ -136,12 +136,14 @@ def _gone_if_refused(stored: StoredRun) -> Generator[None]:
     """A run that never had an agent leaves nothing behind."""
     try:
         yield
-    except BaseException:
+    except BaseException as error:
         if not _has_an_agent(stored):
             shutil.rmtree(stored.folder, ignore_errors=True)
             with suppress(OSError):
                 stored.folder.parent.rmdir()
                 stored.repository.store.rmdir()
+            if isinstance(error, LedgerError | DiskFull):
+                raise Refusal(f"{error}; make room, and start the run again") from error
         raise
 
 

@@ -14,7 +14,8 @@ from ..verifiers.verdicts import Demand
 from .engine.auditing import RecordingAuditor
 from .engine.bench import RecordingBench
 from .engine.briefing import root_brief, start_agent
-from .engine.landing import ending_of, keep_everything
+from .engine.keeping import keep_everything
+from .engine.landing import ending_of
 from .engine.run import Run, in_background
 from .ledger.events import Noted, RunEnded
 from .lessons import live_lessons

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from ..agents.models.gateway import Gateway
+from ..agents.models import catalog
 from ..agents.models.makers import makers_of
 from ..agents.models.records import Model
 from ..agents.quoting import one_line
@@ -51,9 +51,9 @@ def check_makers(settings: Settings) -> None:
             raise Refusal(_why_no_auditor(settings.models[0], auditor))
 
 
-def check_models(settings: Settings, gateway: Gateway) -> None:
+def check_models(settings: Settings) -> None:
     for model in (*settings.models, *settings.auditors, *settings.fallbacks):
-        gateway.check(model, needs_price=settings.max_cost is not None)
+        catalog.check(model, needs_price=settings.max_cost is not None)
     check_makers(settings)
 
 

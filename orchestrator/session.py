@@ -5,12 +5,14 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from ..agents.models.budget import Budget, Limits
 from ..agents.models.gateway import Gateway
-from ..sandboxes.backends import prepare, sweep
+from ..sandboxes.backends import check_at_a_glance, prepare, sweep
 from ..sandboxes.protocol import Backend
 from .driver import Review
+from .engine.keeping import keep_the_latest
 from .engine.run import Run
 from .ledger.events import Entry, Fingerprint
 from .ledger.file import LedgerFile
@@ -43,44 +45,43 @@ class Session:
 
     stored: StoredRun
     backend: Backend
-    gateway: Gateway
-    stop: threading.Event
+    settings: Settings
     watchers: Sequence[Watcher]
     at_exit: ExitStack
 
     def open(self, file: LedgerFile, entries: Sequence[Entry]) -> Run:
         spans = self.at_exit.enter_context(live_spans(entries))
         journal = Journal(file, RunState.of(entries), [*self.watchers, spans])
+        stop = threading.Event()
         self.at_exit.callback(journal.close)
-        self.at_exit.callback(self.stop.set)
-        return Run(self.stored, journal, self.backend, self.gateway, self.stop)
+        self.at_exit.callback(stop.set)
+        run = Run(self.stored, journal, self.backend, Gateway(self._budget(journal.state), stop), stop)
+        journal.watchers.append(partial(keep_the_latest, run))
+        return run
+
+    def _budget(self, so_far: RunState) -> Budget:
+        """Its clock starts with the ledger's, so that a pull and a set-up take none of the agents' time."""
+        caps = self.settings
+        limits = Limits(
+            tokens=caps.max_tokens, cost=caps.max_cost, seconds=caps.max_time, steps=caps.max_steps
+        )
+        return Budget(limits, so_far.usage, so_far.steps, so_far.seconds)
 
 
 @contextmanager
-def session(
-    stored: StoredRun, settings: Settings, base: str, hooks: Hooks, so_far: RunState | None = None
-) -> Generator[Session]:
-    """The caller holds the run's lock."""
-    repository, stop = stored.repository, threading.Event()
-    limits = Limits(
-        tokens=settings.max_tokens,
-        cost=settings.max_cost,
-        seconds=settings.max_time,
-        steps=settings.max_steps,
-    )
-    budget = Budget(limits, so_far.usage, so_far.steps, so_far.seconds) if so_far else Budget(limits)
-    gateway = Gateway(budget, stop)
-    gateway.warm_up()
-    notifier = Notifier(settings.notify)
+def session(stored: StoredRun, settings: Settings, base: str, hooks: Hooks) -> Generator[Session]:
+    """The caller holds the run's lock. The quickest refusals come first."""
+    repository = stored.repository
+    notifier, environment = Notifier(settings.notify), environment_of(settings, repository, base)
+    check_at_a_glance(environment)
     stored.stop_request.unlink(missing_ok=True)
     # Whatever carries this run's own label was left by a process that was killed.
     sweep(lambda run: run != stored.id and StoredRun(repository, run).is_live(), repository)
-    check_models(settings, gateway)
-    environment = environment_of(settings, repository, base)
+    check_models(settings)
     with ExitStack() as at_exit:
         backend = at_exit.enter_context(closing(prepare(environment, repository, base, stored.id, hooks.say)))
         try:
-            yield Session(stored, backend, gateway, stop, (hooks.watch, notifier.watch), at_exit)
+            yield Session(stored, backend, settings, (hooks.watch, notifier.watch), at_exit)
         except Exception as error:
             notifier.tell_of_a_crash(stored.id, error)
             raise

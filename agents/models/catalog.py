@@ -62,6 +62,7 @@ def profile(model: Model) -> Profile:
 
 
 def check(model: Model, needs_price: bool) -> None:
+    """Raise `Refusal` for a model that cannot be routed, has no key or lacks a needed price. Offline."""
     known = profile(model)
     if model.endpoint:
         _check_endpoint(model, model.endpoint, known.route)

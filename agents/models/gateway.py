@@ -13,7 +13,6 @@ from . import catalog
 from .budget import Budget
 from .call import Request, send
 from .faults import Fault, is_overflow
-from .library import import_in_background
 from .records import ContextOverflow, Message, Model, ModelFailure, OutOfBudget, Reply, Stopped, Tool, Usage
 from .retries import Patience, Retries
 from .tokens import estimate_tokens
@@ -38,13 +37,6 @@ class Gateway:
         self._answered: set[str] = set()
         self._without_tools: set[Model] = set()
         self._reply_limits: dict[Model, int] = {}
-
-    def warm_up(self) -> None:
-        import_in_background()
-
-    def check(self, model: Model, needs_price: bool) -> None:
-        """Raise `Refusal` for a model that cannot be routed, has no key or lacks a needed price. Offline."""
-        catalog.check(model, needs_price)
 
     def context_tokens(self, model: Model) -> int | None:
         return model.context_tokens or catalog.profile(model).context_tokens

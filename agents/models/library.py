@@ -6,7 +6,6 @@ import logging
 import os
 import threading
 import warnings
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -24,14 +23,6 @@ _importing = threading.Lock()
 def litellm() -> Any:
     with _importing:
         return _import()
-
-
-def import_in_background() -> None:
-    def attempt() -> None:
-        with suppress(Exception):  # Whoever needs it next imports it again, and hears the error.
-            litellm()
-
-    threading.Thread(target=attempt, name="import-litellm", daemon=True).start()
 
 
 @cache

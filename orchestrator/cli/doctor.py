@@ -12,6 +12,7 @@ import typer
 from docker.errors import DockerException
 from rich.text import Text
 
+from ...agents.models import catalog
 from ...agents.models.budget import Budget, Limits
 from ...agents.models.gateway import Gateway
 from ...agents.models.records import ContextOverflow, Model, ModelFailure, OutOfBudget
@@ -154,7 +155,7 @@ def _sandbox_and_checks(settings: Settings, repository: Repository, findings: Fi
 
 def _call(model: Model, settings: Settings, *, works: bool) -> str:
     gateway = Gateway(Budget(Limits(seconds=SECONDS_FOR_A_MODEL)), threading.Event())
-    gateway.check(model, needs_price=settings.max_cost is not None)
+    catalog.check(model, needs_price=settings.max_cost is not None)
 
     def wait_no_longer(fault: str) -> None:
         raise ModelFailure(fault.partition("; trying ")[0])

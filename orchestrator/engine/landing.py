@@ -1,4 +1,4 @@
-"""Put what was accepted on the run's branch, and all other work under refs."""
+"""Put what was accepted on the run's branch."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from ..ledger.events import RunEnded
 from ..ledger.state import RunState
 from .bench import RecordingBench
 from .run import Run
-from .seat import Seat, commit_message
+from .seat import commit_message
 
 
 def ending_of(run: Run) -> RunEnded:
@@ -21,20 +21,6 @@ def ending_of(run: Run) -> RunEnded:
         return RunEnded(tag=root.tag, outcome=root.outcome, commit=root.attempts[-1].reported.commit)
     commit, salvaged = _salvage(run, root) if root.brief.kind != "research" else (root.base, ())
     return RunEnded(tag=root.tag, outcome=root.outcome, commit=commit, salvaged=salvaged)
-
-
-def keep_everything(run: Run) -> None:
-    """Refs, so that git's garbage collection spares every tree that a receipt names."""
-    state, repository = run.state, run.repository
-    for agent in state.agents.values():
-        if not agent.ending:
-            repository.set_ref(run.stored.ref(agent.id), Seat(run, agent).commit("Work in progress"))
-    trees = {
-        tree for receipt in state.receipts.values() for tree in (receipt.tree_before, receipt.tree_after)
-    }
-    trees |= {attempt.reported.tree for agent in state.agents.values() for attempt in agent.attempts}
-    trees |= {repository.tree_of(state.started.base), state.started.hidden_tree or repository.empty_tree}
-    repository.keep(run.stored.ref("trees"), sorted(trees))
 
 
 def _salvage(run: Run, root: Agent) -> tuple[str, tuple[str, ...]]:

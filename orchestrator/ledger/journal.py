@@ -17,7 +17,7 @@ class Journal:
     def __init__(self, file: LedgerFile, state: RunState, watchers: Sequence[Watcher]) -> None:
         self.file, self.state = file, state
         self.lock = threading.RLock()
-        self._watchers = watchers
+        self.watchers = list(watchers)
         self._highest_id = state.highest_id.copy()
         self._closed = False
 
@@ -46,5 +46,5 @@ class Journal:
     def _write(self, event: Event) -> None:
         entry = self.file.append(event)
         self.state.apply(entry)
-        for watcher in self._watchers:
+        for watcher in self.watchers:
             watcher(entry, self.state)

@@ -12,7 +12,16 @@ from .host import Host, store_id
 from .sandbox import LiveBackend
 from .supply import SetupFailed, Supply
 
-__all__ = ["Environment", "drop_setup_cache", "prepare", "sweep"]
+__all__ = ["Environment", "check_at_a_glance", "drop_setup_cache", "prepare", "sweep"]
+
+
+def check_at_a_glance(environment: Environment) -> None:
+    """The refusals of `prepare` that need no pull and no set-up."""
+    environment.host_variables()
+    if environment.kind == "docker":
+        from .containers import reach
+
+        reach().close()
 
 
 def prepare(

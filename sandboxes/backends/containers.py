@@ -33,6 +33,17 @@ def connect(timeout: int = 1800) -> Any:
     return docker.from_env(timeout=timeout, max_pool_size=64).api
 
 
+def reach() -> Any:
+    """A client, once Docker has answered promptly."""
+    try:
+        connect(timeout=10).close()
+        return connect()
+    except _FAULTS as error:
+        raise Refusal(
+            f"Docker cannot be reached ({_cause(error)}); start it, or pass --sandbox local."
+        ) from error
+
+
 class Container:
     root = ROOT
 
@@ -87,13 +98,7 @@ class DockerHost:
     def __init__(self, environment: Environment, store: str, run: str, say: Callable[[str], None]) -> None:
         if not environment.image:
             raise Refusal("A Docker sandbox needs an image; pass --image.")
-        try:
-            connect(timeout=10).close()
-            self._api = connect()
-        except _FAULTS as error:
-            raise Refusal(
-                f"Docker cannot be reached ({_cause(error)}); start it, or pass --sandbox local."
-            ) from error
+        self._api = reach()
         image = self._find(environment.image, say)
         self.identity: str = image["Id"]
         self.description = f"docker, {environment.image}"

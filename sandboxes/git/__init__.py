@@ -2,7 +2,7 @@
 
 from .merge import Merge
 from .objects import Change, Entry
-from .process import GitError
+from .process import DiskFull, GitError
 from .repository import Repository
 
-__all__ = ["Change", "Entry", "GitError", "Merge", "Repository"]
+__all__ = ["Change", "DiskFull", "Entry", "GitError", "Merge", "Repository"]

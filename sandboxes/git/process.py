@@ -36,7 +36,11 @@ _FULL_DISK = ("No space left on device", "Out of diskspace", "quota exceeded")
 
 
 class GitError(Exception):
-    """Git failed. The text is one line; on a full disk it holds "No space left on device"."""
+    """Git failed. The text is one line."""
+
+
+class DiskFull(Exception):
+    """The host has no room. It is no `GitError`, since going on past it would lose work."""
 
 
 @dataclass(frozen=True)
@@ -98,10 +102,10 @@ class Git:
         return [*(["env", *unwanted] if unwanted else []), "git", "-C", str(self.folder), *settings]
 
 
-def failure(done: subprocess.CompletedProcess[bytes]) -> GitError:
+def failure(done: subprocess.CompletedProcess[bytes]) -> GitError | DiskFull:
     said = done.stderr.decode(errors="replace")
     if any(sign in said for sign in _FULL_DISK):
-        return GitError(f"git {done.args[0]} failed: No space left on device; free some disk space.")
+        return DiskFull(f"git {done.args[0]} failed: No space left on device")
     return GitError(f"git {done.args[0]} failed: {one_line(said) or f'exit status {done.returncode}'}")
 
 

@@ -34,6 +34,7 @@ class Repository:
         self._last_complete_tree = self.empty_tree
         self._tree_of_id = lru_cache(maxsize=4096)(self._peel)
         self._keeping = threading.Lock()
+        self._kept: dict[str, set[str]] = {}
 
     @classmethod
     def open(cls, path: Path | str) -> "Repository":
@@ -162,15 +163,15 @@ class Repository:
             raise GitError(f"{one_line(name)} is checked out; switch that checkout to another branch.")
 
     def keep(self, ref: str, trees: Iterable[str]) -> None:
-        """Add these trees to those that `ref` holds, so that `git gc` spares them."""
-        wanted = {self.tree_of(tree) for tree in trees}
+        """Add these trees, by id, to those that `ref` holds, so that `git gc` spares them."""
         with self._keeping:
-            holder = self.refs(ref).get(ref)
-            kept = set(self._objects.git.text("ls-tree", "--name-only", holder).split() if holder else ())
-            if not wanted <= kept:
-                listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in wanted | kept)
+            kept = self._kept.setdefault(ref, set())
+            if new := set(trees) - kept:
+                listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in new)
                 folder = self._objects.git.text("mktree", stdin=encode(listing))
-                self.set_ref(ref, self.commit(folder, [], "Keep the trees of a run"))
+                earlier = list(self.refs(ref).values())
+                self.set_ref(ref, self.commit(folder, earlier, "Keep the trees of a run"))
+                kept |= new
 
     # To and from sandboxes
 

@@ -405,14 +405,14 @@ def test_without_an_endpoint_the_usual_variables_apply(serve_raw, monkeypatch):
 def test_refusals(monkeypatch, fields, words):
     monkeypatch.setenv("GROQ_API_KEY", "")
     with pytest.raises(Refusal, match=words):
-        gateway().check(Model(**fields), needs_price=True)
+        catalog.check(Model(**fields), needs_price=True)
 
 
 def test_what_is_known_without_asking(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "key")
     door, free = gateway(), Model(name="ollama_chat/mine", input_price=0, output_price=0, context_tokens=9)
     for model in (Model(name="gpt-4o"), free):
-        door.check(model, needs_price=True)
+        catalog.check(model, needs_price=True)
     names = ("gpt-4o", "openai/gpt-4o", "openai/claude-sonnet-4-5", "ollama/mine")
     assert [door.context_tokens(Model(name=name)) for name in names] == [128_000, 128_000, None, None]
     assert door.context_tokens(free) == 9
@@ -435,7 +435,6 @@ answers = [scripted.HttpFault(400), scripted.says("Hi.")]
 with scripted.ScriptedServer(lambda _: answers.pop(0)) as server:
     sys.addaudithook(guard)
     door = gateway.Gateway(budget.Budget(budget.Limits()), threading.Event())
-    door.warm_up()
     models = [records.Model(name=name, endpoint=server.url) for name in ("mistral/any", "openai/llama-3")]
     assert door.ask(models, [{"role": "user", "content": "Hello."}]).text == "Hi."
 assert not strays and "FROM_DOTENV" not in os.environ

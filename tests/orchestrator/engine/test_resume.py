@@ -18,6 +18,7 @@ from support.jobs import (
     DONE,
     FIX,
     GIVE_UP,
+    MISS,
     PYTEST,
     TEST,
     WORKER,
@@ -106,6 +107,20 @@ def test_a_killed_run_resumes_to_the_same_tags_and_tree(tmp_path, undisturbed, s
     assert ending(job) == ending(undisturbed)
     assert work_done(job) == work_done(undisturbed)
     assert not containers(job)
+
+
+def test_a_killed_run_has_its_work_under_refs_and_survives_garbage_collection(tmp_path):
+    agents = {"root": [MISS, delegate(child("leaf")), DONE], "leaf": [FIX, bash("sleep 600"), TEST, DONE]}
+    with staged(tmp_path, agents) as job:
+        process = started(job)
+        while not job.cast.asked["leaf", 1] or not job.state.agents["a2"].running:
+            time.sleep(0.05)
+        process.kill()
+        process.join()
+        git(job.repo, "gc", "--quiet", "--prune=now")
+        assert "400" in git(job.repo, "show", f"{job.stored.ref('a2')}:almanac/years.py")
+        job.resume()
+    assert job.agent("leaf").tag == "verified" and "400" in job.on_branch("almanac/years.py")
 
 
 def work_done(job):
