@@ -71,7 +71,7 @@ def explain(error: Exception) -> tuple[str, int] | None:
 
     from pydantic import ValidationError
 
-    from ...sandboxes.git import GitError
+    from ...sandboxes.git import DiskFull, GitError
     from ...sandboxes.protocol import SandboxError
     from ...sandboxes.record import Refusal
     from ..config.values import problem_in
@@ -82,7 +82,7 @@ def explain(error: Exception) -> tuple[str, int] | None:
         return str(error), REFUSED
     if isinstance(error, ValidationError):
         return problem_in(error, flag_of), REFUSED
-    if isinstance(error, LedgerError):
+    if isinstance(error, LedgerError | DiskFull):
         return f"{error}; all that was recorded is kept, so make room and `countersign resume`", UNVERIFIED
     if isinstance(error, Damage | GitError | SandboxError | OSError):
         return str(error), UNVERIFIED

@@ -10,7 +10,7 @@ from typing import TypeVar
 from ...agents.briefs import Outcome
 from ...agents.models.gateway import Gateway
 from ...agents.models.records import Stopped
-from ...sandboxes.git import GitError, Repository
+from ...sandboxes.git import DiskFull, GitError, Repository
 from ...sandboxes.protocol import Backend, SandboxError
 from ...verifiers.lessons import Lesson
 from ..ledger.file import LedgerError
@@ -21,7 +21,7 @@ from ..settings import Settings
 
 Value = TypeVar("Value")
 
-ENDS_THE_RUN = (Stopped, LedgerError, GitError)
+ENDS_THE_RUN = (Stopped, LedgerError, DiskFull, GitError)
 """Any other error ends one agent, or fails one check."""
 
 PAUSES_BETWEEN_TRIES = (0.5, 2, 5, 10, 20, 30)

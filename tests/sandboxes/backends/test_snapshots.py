@@ -138,14 +138,14 @@ def test_an_oversized_file_is_told_and_costs_no_other_work(run, shared):
 
 def test_a_failed_snapshot_is_told_and_tried_again(run, shared, monkeypatch):
     def refuse(*_):
-        raise GitError("No space left on device")
+        raise GitError("Permission denied")
 
     earlier = run("touch earlier").tree_after
     with monkeypatch.context() as patch:
         patch.setattr(shared.repository, "receive", refuse)
         execution = run("touch later")
     assert execution.tree_after == earlier
-    assert "not saved: No space left" in execution.output
+    assert "not saved: Permission denied" in execution.output
     assert shared.changed(run("true")) == {"later": "added"}
 
 

@@ -368,4 +368,5 @@ def test_submodules_come_at_their_recorded_commits(root, tmp_path):
 
 def test_a_full_disk_is_named_however_much_git_said():
     said = b"warning: noise\n" * 100 + b"fatal: unable to write loose object file: No space left on device\n"
-    assert "No space left on device" in str(failure(subprocess.CompletedProcess(["add"], 128, b"", said)))
+    error = failure(subprocess.CompletedProcess(["add"], 128, b"", said))
+    assert "No space left on device" in str(error) and not isinstance(error, GitError)
