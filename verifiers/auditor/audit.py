@@ -89,7 +89,7 @@ def _converse(auditor: Auditor, messages: list[Message], output_shown: int) -> A
             if not chances:
                 raise AuditFailed(f"the auditor's answer could not be read: {problem}") from problem
             chances -= 1
-            again = f"That could not be read: {problem}. Call answer, with {{}} if you have nothing to add."
+            again = f"That could not be read: {problem}. Call answer, with your claims and demands."
             messages += [_result(call, again) for call in reply.calls] or [{"role": "user", "content": again}]
 
 

@@ -141,11 +141,13 @@ RESULT_ALONE = Cue(
     rf"(?:{_PRONOUN} )?"
     rf"(?:{COUNT} )?{ADVERBS}(?:(?:is|are) )?{ADVERBS}"
     + either(_WENT_WELL, rf"(?:{_FOUND} |with )?{_NO_TROUBLE}", r"works?\b", "TICK$"),
+    r"(?:nothing|none(?: of them)?) (?:fail(?:s|ed)?|broke)\b",
     rf"{OPENING}(?:ran|re-?ran) (?:it|them)\b",
 )
 """A result whose subject stood in an earlier clause: "...and they pass"."""
 GREEN = Cue(_WENT_WELL, "TICK")
-RED = Cue(rf"(?<!no )(?<!\b0 )(?<!zero )(?<!no longer )(?:{_FAILS}|{words('failures?')})(?!:? 0)")
+_NONE = r"(?<!no )(?<!\b0 )(?<!zero )(?<!no longer )(?<!nothing )(?<!none )(?<!none of them )"
+RED = Cue(rf"{_NONE}(?:{_FAILS}|{words('failures?')})(?!:? 0)")
 
 
 def says_passed(said: str) -> bool:

@@ -13,7 +13,11 @@ Joint = Literal["stop", "break", "link"]
 """What comes before a clause: a sentence's end, a "but" or the like, or an "and" or the like."""
 
 _STOP = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)[.!?](?:[*_)\"]{1,3})?(?:\s+|$)"
-_CONTRAST = words("but, however, although, though, whereas, yet(?= (?:the|it|all|i) )")
+BUT_FOR_A_TEST = r"but (?:for )?test\w+(?=\W*$|[.;,] )"
+"""In "all pass but test_old", it means "except"."""
+_CONTRAST = f"(?!{BUT_FOR_A_TEST})" + words(
+    "but, however, although, though, whereas, yet(?= (?:the|it|all|i) )"
+)
 _BREAK = rf";\s+|(?:, ?|\s)(?i:{_CONTRAST}),?\s|,\s(?:so|while)\s|\s?\u2014\s?|\s(?:\u2013|--?)\s"
 _LINK = r",\s+(?:and\s+)?(?:then\s+)?|\sand\s+(?:then\s+)?|:\*{0,2}\s+|\s\(|\sso\s(?!that|far)"
 _JOINT = Cue(rf"(?P<stop>{_STOP})", rf"(?P<break>{_BREAK})", rf"(?P<link>{_LINK})")

@@ -86,6 +86,7 @@ def masked(text: str) -> str:
 def plain(text: str) -> str:
     said = _TOKEN.pattern.sub(_spoken, text.translate({0x2019: "'"}))
     said = " ".join(word[:LONGEST_WORD] for word in said.split())
+    said = re.sub(r"\b(?<=ran )(?:everything|the whole (?:thing|lot))\b", "all tests", said)
     return re.sub(r"^[^\w(|~]+", "", said)
 
 

@@ -18,7 +18,7 @@ from .checks import (
     says_ran,
     says_verified,
 )
-from .clauses import clauses
+from .clauses import BUT_FOR_A_TEST, clauses
 from .means import means_named, platforms_named
 from .patterns import Cue, words
 from .plain import SPAN, inside, masked, plain
@@ -58,7 +58,10 @@ class _Mention(NamedTuple):
 
 _NOUN = Cue(*(f"(?P<{family}>{noun})" for family, noun in NOUNS.items()))
 _AND = Cue(r",? (?:and|plus|as well as|&|\+) |, ")
-_EXCEPT = Cue(r"(?i:\b(?:except|apart from|other than|aside from|save for|excluding|all but|bar)\b)")
+_EXCEPT = Cue(
+    r"(?i:\b(?:except|apart from|other than|aside from|save for|excluding|all but|bar)\b)",
+    rf"(?i:\b{BUT_FOR_A_TEST}|\bbut (?:for )?TEST\W*$)",
+)
 _ASIDE = Cue(_EXCEPT.source, r"(?i:\b(?:including|incl\.|after|because|since|now that)\b)")
 _SOME_FAIL = Cue(r"\b(?:[1-9]\d*|one|two|three) (?:\w+ )?(?:fail|error)", words("the rest of"))
 _FAILS = Cue(words("fails?, failed, (?:is|are) (?:still )?(?:failing|red)"))
