@@ -137,7 +137,11 @@ class Repository:
     def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         options = [part for parent in dict.fromkeys(parents) for part in ("-p", self._id_of(parent))]
         text = message.replace("\0", "").rstrip("\n").encode(errors="replace") + b"\n"
-        return self._objects.git.text("commit-tree", *options, self.tree_of(tree), stdin=text)
+        return self._objects.git.text("commit-tree", *options, self._stored(self.tree_of(tree)), stdin=text)
+
+    def _stored(self, tree: str) -> str:
+        """Git reads the empty tree without storing it, but `git fsck` wants whatever a ref leads to."""
+        return self._objects.git.text("mktree") if tree == self.empty_tree else tree
 
     # Refs
 
@@ -167,7 +171,7 @@ class Repository:
         with self._keeping:
             kept = self._kept.setdefault(ref, set())
             if new := set(trees) - kept:
-                listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in new)
+                listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in map(self._stored, new))
                 folder = self._objects.git.text("mktree", stdin=encode(listing))
                 earlier = list(self.refs(ref).values())
                 self.set_ref(ref, self.commit(folder, earlier, "Keep the trees of a run"))

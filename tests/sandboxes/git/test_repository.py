@@ -244,6 +244,15 @@ def test_trees_kept_by_many_threads_survive_gc(repo, root):
         repo.read(loose, "n")
 
 
+@pytest.mark.parametrize("as_a_commit", [True, False])
+def test_a_ref_to_the_empty_tree_passes_fsck(repo, root, as_a_commit):
+    if as_a_commit:
+        repo.set_ref("refs/runs/empty", repo.commit(repo.empty_tree, (), "Nothing"))
+    else:
+        repo.keep("refs/runs/empty", [repo.empty_tree])
+    assert "missing" not in git(root, "fsck")
+
+
 def test_merge_follows_a_rename(repo):
     ours = repo.edit("HEAD", {"a.txt": None, "moved.txt": f"top\n{LINES}".encode()})
     theirs = repo.edit("HEAD", {"a.txt": f"{LINES}end\n".encode()})
