@@ -46,11 +46,11 @@ class Settings(Record):
     setup: Text | None = None
     network: bool = False
     env: Texts = ()
-    memory_mb: Annotated[int, Field(ge=64)] = 4096
+    memory_mb: Annotated[int, Field(ge=64, le=10**8)] = 4096
     command_timeout: Amount = 600
     exam_timeout: Amount = 3600
 
-    max_tokens: PositiveInt | None = None
+    max_tokens: Annotated[int, Field(gt=0, le=10**15)] | None = None
     max_cost: Amount | None = None
     max_time: Amount | None = None
     """Seconds of running, summed over resumes."""

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from .record import Record
 
 TestStatus = Literal["passed", "failed", "skipped"]
@@ -14,10 +16,10 @@ class Results(Record):
     """Per-test results, as a runner that really ran gave them. Printed look-alikes never get here."""
 
     runners: tuple[str, ...]
-    statuses: dict[str, TestStatus] = {}
-    failures: dict[str, str] = {}
+    statuses: dict[str, TestStatus] = Field(default_factory=dict[str, TestStatus])
+    failures: dict[str, str] = Field(default_factory=dict[str, str])
     """The end of the runner's account of each failed test."""
-    broken: dict[str, str] = {}
+    broken: dict[str, str] = Field(default_factory=dict[str, str])
     """Files or packages that did not load or compile, with the error. A key is a prefix of its tests' ids."""
 
     def having(self, *statuses: TestStatus) -> frozenset[str]:

@@ -73,6 +73,8 @@ def test_the_first_format_reads_however_it_was_saved(load, encoding, newline):
         ("parallel = 0", "`parallel` in countersign.toml cannot be 0"),
         ("parallel = true", "no switch"),
         ("max_cost = nan", "finite"),
+        (f"max_tokens = {10**18}", "less than"),
+        (f"memory_mb = {10**18}", "less than"),
         ('max_time = "soon"', "like 90m"),
         ('check = ""', "is empty"),
         ("check = 3", "a text in quotes"),
