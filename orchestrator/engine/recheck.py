@@ -1,5 +1,6 @@
 """Hold a finished run's exam again, with no model, no stored result and no writing to its ledger."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
@@ -7,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from ...agents.briefs import Report
+from ...agents.quoting import some
 from ...sandboxes.backends import prepare
 from ...sandboxes.git import Repository
 from ...sandboxes.protocol import Backend
@@ -32,12 +34,16 @@ def examine_again(stored: StoredRun, state: RunState, say: Callable[[str], None]
         agent=root.id, report=Report(summary=""), commit=commit, tree=repository.tree_of(commit)
     )
     case = replace(case_of(root, reported, repository.tree_of(root.base), state), receipts=())
-    environment = environment_of(state.settings, repository, state.started.base)
+    at_hand = tuple(name for name in state.settings.env if name in os.environ)
+    if unset := [name for name in state.settings.env if name not in at_hand]:
+        say(f"the exam runs without {some(unset)}, which the run had from --env")
+    settings = state.settings.model_copy(update={"env": at_hand})
+    environment = environment_of(settings, repository, state.started.base)
     with (
         stored.lock(),
         closing(prepare(environment, repository, state.started.base, stored.id, say)) as backend,
     ):
-        return examine(case, _ForgetfulExaminer(repository, backend, state.settings))
+        return examine(case, _ForgetfulExaminer(repository, backend, settings))
 
 
 class _ForgetfulExaminer:

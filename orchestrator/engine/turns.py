@@ -50,7 +50,11 @@ def think(seat: Seat) -> None:
         if not compact(seat, models, must=True):
             raise ModelFailure(f"The task alone does not fit the model's context. {overflow}") from overflow
         return None
-    return run.journal.record(Replied(agent=agent.id, role="worker", reply=reply))
+    run.journal.record(Replied(agent=agent.id, role="worker", reply=reply))
+    stand_in = f"{models[0].name} failed, and the fallback {reply.model} did some of its work."
+    if reply.model != models[0].name and stand_in not in run.state.notes:
+        run.journal.record(Noted(text=stand_in))
+    return None
 
 
 def remind(seat: Seat) -> None:

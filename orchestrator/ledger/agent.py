@@ -22,6 +22,11 @@ class Attempt:
     reported: Reported
     judged: Judged | None = None
 
+    @property
+    def is_a_try(self) -> bool:
+        """A pause or a spent budget also ends in a report, which says nothing of the agent."""
+        return self.reported.report.outcome not in ("paused", "out_of_budget")
+
 
 @dataclass(frozen=True)
 class Turn:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+from ...agents.quoting import some
 from ...sandboxes.git import Repository
 from ...sandboxes.record import Record, Refusal
 from ...verifiers.verdicts import Tag
@@ -47,7 +48,8 @@ def verify(run: StoredRun, say: Callable[[str], None]) -> tuple[Verification, Ru
         from ..engine.recheck import examine_again
 
         exam = examine_again(run, state, say)
-        red = f" Failing: {', '.join(exam.red[:10])}" if exam.red and not exam.accepted else ""
+        unnamed = [test for test in exam.red if test not in exam.account]
+        red = f" Failing: {some(unnamed, 10)}." if unnamed and not exam.accepted else ""
         tag, outcome = state.ended.tag, state.ended.outcome.replace("_", " ")
         checks.append(Checked(part="exam", holds=exam.accepted, detail=exam.account + red))
         checks.append(Checked(part="tag", holds=tag == "verified", detail=f"The run ended {tag}, {outcome}."))

@@ -65,6 +65,8 @@ class Layer(Record):
     tag: Tag
     outcome: Outcome
     summary: str
+    by_code: bool
+    """Code wrote the summary, for an agent that was cut short."""
     exam: str
     grounds: str
     reasons: tuple[str, ...]
@@ -107,13 +109,18 @@ def explain(evidence: Evidence, name: str | None, downstream: bool = False) -> E
     state, graph = evidence.state, ClaimGraph(evidence.state)
     agent, asked = _find(state, name)
     starts = [asked] if asked else []
+    # An agent that has not said "done" has no chain of its own, and the story is in those below it.
+    below = [] if asked or downstream else list(state.descendants(agent))
     if downstream:
         chain = reach(starts, graph.dependents)
     else:
-        starts = _with_its_report(state, asked) if asked else list(last_claims(agent))
+        made = (claim for one in (agent, *below) for claim in last_claims(one))
+        starts = _with_its_report(state, asked) if asked else list(made)
         chain = reach(starts, lambda claim: [*graph.grounds(claim), *_with_its_report(state, claim)])
     premised = [name for claim in chain for name in graph.handed_to(claim)] if downstream else []
-    names = dict.fromkeys((agent.id, *(claim.agent for claim in chain), *premised))
+    names = dict.fromkeys(
+        (*(one.id for one in (agent, *below)), *(claim.agent for claim in chain), *premised)
+    )
     layers = [_layer(state.agents[name], evidence, graph) for name in names]
     place = {name: index for index, name in enumerate(names)}
     chain.sort(key=lambda claim: (place[claim.agent], claim != asked, int(claim.id[1:])))
@@ -182,6 +189,7 @@ def _cited(layers: list[Layer], claims: list[TracedClaim]) -> list[str]:
 def _layer(agent: Agent, evidence: Evidence, graph: ClaimGraph) -> Layer:
     verdict, gone = agent.verdict, withdrawn(agent)
     judged = [attempt for attempt in agent.attempts if attempt.judged]
+    tries = [attempt for attempt in judged[:-1] if attempt.is_a_try]
 
     def earlier(attempt: Attempt) -> EarlierReport:
         assert attempt.judged
@@ -203,12 +211,13 @@ def _layer(agent: Agent, evidence: Evidence, graph: ClaimGraph) -> Layer:
         tag=agent.tag,
         outcome=agent.outcome,
         summary=judged[-1].reported.report.summary if judged else "",
+        by_code=bool(judged and judged[-1].reported.report.by_code),
         exam=verdict.account if verdict else "",
         grounds=verdict.grounds if verdict else "nothing",
         reasons=verdict.reasons if verdict else (),
         premises=agent.brief.premises,
         handovers=tuple(agent.handovers),
-        earlier_reports=tuple(map(earlier, judged[:-1])),
+        earlier_reports=tuple(map(earlier, tries)),
         audit=verdict
         and Audit(
             auditor=verdict.auditor,

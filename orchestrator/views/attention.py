@@ -52,7 +52,7 @@ def _of_the_root(state: RunState) -> Iterator[Point]:
     if verdict.changed_tests:
         yield Point(True, "It passes only with tests that it changed", verdict.changed_tests, root.id)
     if verdict.not_shown:
-        yield Point(False, "No check touches this part of the task", verdict.not_shown, root.id)
+        yield Point(False, "What the checks do not show", verdict.not_shown, root.id)
     if unchecked := [claim for claim in verdict.claims if claim.status == "unchecked"]:
         yield Point(False, "Said, but not checked", tuple(claim.text for claim in unchecked), unchecked[0].id)
     if doubts := root.attempts[-1].reported.report.doubts:

@@ -55,7 +55,7 @@ class Chain:
                 (f"{asked.id}, {asked.agent}'s {asked.kind} claim, is ", "bold"), _status(asked)
             )
         else:
-            ending = f"its outcome is {first.outcome.replace('_', ' ')}"
+            ending = f"its outcome is {_outcome(first)}" if first.exam else "it has not reported yet"
             yield Text(f"{first.id} has not claimed to be done; {ending}", "bold")
         if why.downstream:
             resting = [f"{claim.id} ({claim.agent})" for claim in why.claims if claim != asked]
@@ -74,7 +74,7 @@ class Chain:
             yield _labelled("", f"built on by {', '.join(spread.built_on_by)}")
 
     def _layer(self, layer: Layer) -> Iterator[Text]:
-        outcome = layer.outcome.replace("_", " ")
+        outcome = _outcome(layer)
         yield Text.assemble(
             (layer.id, "bold"), "  ", tag_text(layer.tag), f"  {outcome}  ", (self._line(layer.model), QUIET)
         )
@@ -91,11 +91,13 @@ class Chain:
             yield _labelled("Children", self._line(some(list(map(self._scrub, children)), 8)))
         for number, report in enumerate(layer.earlier_reports, 1):
             yield from self._earlier(number, report)
-        if layer.summary:
+        if layer.by_code:
+            yield _labelled("Ended", self._line(layer.summary))
+        elif layer.summary:
             yield _labelled("Said", f'"{self._line(layer.summary)}"')
         if layer.exam:
             yield _labelled("Exam", self._line(layer.exam))
-        if layer.audit:
+        if layer.audit and not layer.by_code:
             yield from self._audit(layer.audit)
         for number, reason in enumerate(layer.reasons):
             yield _labelled("" if number else "Because", Text(self._line(reason), WARNING))
@@ -174,6 +176,11 @@ def _by_path(spreads: Sequence[Spread]) -> list[list[Spread]]:
     for spread in spreads:
         groups.setdefault((spread.origin, spread.repeated_by, spread.built_on_by), []).append(spread)
     return list(groups.values())
+
+
+def _outcome(layer: Layer) -> str:
+    """One that is at work, or was killed at it, has no outcome yet, and reads as paused."""
+    return "not finished" if layer.outcome == "paused" and not layer.exam else layer.outcome.replace("_", " ")
 
 
 def _is_false(claim: TracedClaim) -> bool:

@@ -87,9 +87,10 @@ class _Body:
             )
 
     def _report(self, root: Agent) -> Iterator[str]:
-        yield "### The agent's words\n"
-        summary = self._scrub(root.attempts[-1].reported.report.summary)
-        yield from _capped([f"> {self._text(line, 1000)}  " for line in summary.splitlines()])
+        if not (report := root.attempts[-1].reported.report).by_code:
+            yield "### The agent's words\n"
+            lines = self._scrub(report.summary).splitlines()
+            yield from _capped([f"> {self._text(line, 1000)}  " for line in lines])
         graph, claims = ClaimGraph(self._state), last_claims(root)
         if claims:
             yield "### Claims\n\n| Claim | Status | Evidence |\n|---|---|---|"

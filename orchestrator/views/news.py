@@ -48,10 +48,11 @@ def detail(event: events.Event, scrub: Mask) -> Text | None:
             words = (
                 f"{receipt.agent} ran {receipt.id} `{command}`: {line_of(result_in_brief(receipt), scrub)}"
             )
+        case events.Reported(report=report) if report.by_code:
+            words = f"{event.agent} is cut short: {line_of(report.summary, scrub)}"
         case events.Reported():
-            words = (
-                f"{event.agent} reports {event.report.outcome}: {line_of(event.report.summary, scrub, 160)}"
-            )
+            outcome = event.report.outcome.replace("_", " ")
+            words = f"{event.agent} reports {outcome}: {line_of(event.report.summary, scrub, 160)}"
         case events.Gathered():
             words = f"{event.agent} gathered " + ", ".join(
                 f"{one.child} ({'merged' if one.merged else 'conflict' if one.conflicts else 'not merged'})"

@@ -52,7 +52,7 @@ def verdict_lines(state: RunState, console: Console, view: Viewpoint, *, whole: 
         if len(body) + min(len(rows), LEAST_TREE) <= room:
             break
     tree = tree_lines(rows, console.width, None if whole else max(2, room - len(body)))
-    return [Text(), *head, *tree, Text(), *body, Text(), *steps]
+    return [Text(), *head, *tree, Text(), *body, *[Text()] * bool(body), *steps]
 
 
 def _headline(state: RunState, result: Result, live: bool) -> Text:
@@ -74,7 +74,7 @@ def _sections(state: RunState, result: Result, view: Viewpoint) -> Iterator[Sect
         doubtful = [claim for claim in told.claims if claim not in shown]
         open_points = [*(f"{_named(claim)} ({claim.status})" for claim in doubtful), *verdict.not_shown]
         if result.tag == "unverified":
-            yield Section("Because", verdict.reasons or [told.summary], vital=True)
+            yield Section("Because", _because(root), vital=True)
         if result.tag == "verified" or verdict.rests_on:
             yield Section("Rests on", [verdict.grounds], vital=True)
         yield Section("Shown", [_shown(claim) for claim in shown])
@@ -99,8 +99,13 @@ def _stall(agent: Agent) -> Iterator[Section]:
             yield Section("Stalled", [f"{agent.id}: {agent.started.brief.task}"])
         yield Section("Tried", stall.tried[::-1])
         yield Section("Red", [some(stall.red)] if stall.red else [])
-        repeats_the_reasons = not agent.parent and agent.verdict and stall.needs == agent.verdict.reasons
-        yield Section("Needs", ["help with the reasons above"] if repeats_the_reasons else stall.needs)
+        said_above = () if agent.parent else _because(agent)
+        needs = [need for need in stall.needs if need not in said_above]
+        yield Section("Needs", needs or ["help with the reasons above"])
+
+
+def _because(root: Agent) -> Sequence[str]:
+    return (root.verdict and root.verdict.reasons) or [root.attempts[-1].reported.report.summary]
 
 
 def _corrections(state: RunState) -> Iterator[str]:

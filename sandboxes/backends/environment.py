@@ -23,5 +23,5 @@ class Environment(Record):
                     f"--env takes a variable's name alone; export {shown!r}, then pass only its name."
                 )
             if name not in os.environ:
-                raise Refusal(f"The variable {name} is not set; export it, or drop it from --env.")
+                raise Refusal(f"The variable {name} is not set, and --env names it; export it.")
         return {name: os.environ[name] for name in self.env}

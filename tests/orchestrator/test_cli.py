@@ -141,7 +141,8 @@ def test_a_verified_run_ends_on_one_screen_whose_command_takes_the_work(repo, jo
 def test_a_stall_says_what_it_needs_and_takes_an_answer(repo, job):
     printed = countersign("run", "Give up", *job)
     assert printed.status == 1
-    assert "Tried       r" in printed.out and "Needs       I need the tax rules." in printed.out
+    assert "Tried       r" in printed.out and "Because     I need the tax rules." in printed.out
+    assert "Needs       help with the reasons above" in printed.out
     run = countersign("show", "--repo", repo, "--json").json["run"]
     assert f"Other work  is kept at refs/countersign/{run}/a1" in printed.out
     assert "answer is missing" in countersign("answer", run, "--repo", repo).err
@@ -174,6 +175,9 @@ def test_secrets_and_escapes_are_not_printed(repo, job, monkeypatch):
     assert failed_setup.status == 2
     for printed in (first, failed_setup, countersign("show", "--repo", repo, "--json")):
         assert "hunter2" not in printed.out + printed.err
+    monkeypatch.delenv("SHOP_PIN")
+    checked = countersign("verify", "--repo", repo)
+    assert "without SHOP_PIN" in checked.err and "holds  ledger" in checked.out
 
 
 def test_a_damaged_ledger_shows_what_can_be_read(repo, job):

@@ -8,6 +8,7 @@ import countersign
 from countersign.agents.models.scripted import HttpFault, ScriptedServer, calls, says
 from countersign.orchestrator.ledger.agent import Turn
 from countersign.orchestrator.policies.circles import circling
+from support import cli
 from support.jobs import (
     DONE,
     FIX,
@@ -67,7 +68,11 @@ def test_halt_pauses_the_tree_until_the_stalled_agent_is_answered(tmp_path):
         job.run(on_unverified="halt", corrections=0)
         assert [agent.outcome for agent in job.result.agents] == ["paused", "paused"]
         assert job.resume().result.outcome == "paused"
+        why = cli.countersign("why", "--repo", job.repo).out
+        assert "Origin    a2" in why and "Ended     a2 is waiting" in why
+        assert "The agent's words" not in cli.countersign("report", "--repo", job.repo).out
         job.answer("Centuries need the 400 rule.")
+    assert cli.countersign("show", "--repo", job.repo).out.count("try 2") == 1
     assert [agent.tag for agent in job.result.agents] == ["verified", "verified"]
     assert "400 rule" in job.cast.told("leaf") and "400 rule" not in job.cast.told("root")
     assert set(job.cast.asked.values()) == {1}
@@ -100,6 +105,18 @@ def test_a_spent_budget_still_examines_the_work_and_a_resume_can_raise_it(tmp_pa
         job.resume(max_steps=10)
     assert [agent.tag for agent in job.result.agents] == ["verified", "verified"]
     assert set(job.cast.asked.values()) == {1}
+
+
+def test_the_set_up_takes_none_of_the_time_cap(tmp_path):
+    job = play(tmp_path, [GIVE_UP], setup="sleep 3", max_time=3, checks=(), kind="research")
+    assert job.result.outcome == "gave_up"
+
+
+def test_the_result_says_that_a_fallback_did_the_work(tmp_path):
+    step = [lambda request: GIVE_UP if "llama" in request["model"] else HttpFault(404)]
+    with staged(tmp_path, step) as job:
+        job.run(fallbacks=job.model("openai/llama-3"), checks=(), kind="research")
+    assert job.result.outcome == "gave_up" and "fallback openai/llama-3" in job.result.notes[0]
 
 
 def test_a_fallback_of_the_auditors_maker_is_refused(tmp_path):
