@@ -61,7 +61,7 @@ def _with_proof_by_demand(exam: Exam, tried: Sequence[Tried], bench: Bench) -> E
     """A demand can show accepted work done. It cannot get work accepted."""
     if exam.accepted and not exam.proofs and exam.case.brief.kind == "change":
         for item in tried:
-            if item.status == "held" and item.receipt:
+            if item.status == "held" and item.receipt and item.demand.source == "auditor":
                 proof = proof_by_demand(item.demand.command, item.receipt, exam.case, exam.work, bench)
                 if proof:
                     return replace(exam, proofs=(proof,))

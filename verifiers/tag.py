@@ -49,7 +49,11 @@ def verdict_of(
 
 
 def _grounds(exam: Exam, demands: Sequence[Tried]) -> tuple[Ground, ...]:
-    held = exam.grounds and "demands" not in exam.grounds and any(tried.status == "held" for tried in demands)
+    held = (
+        exam.grounds
+        and "demands" not in exam.grounds
+        and any(tried.status == "held" and tried.demand.source == "auditor" for tried in demands)
+    )
     return (*exam.grounds, "demands") if held else exam.grounds
 
 
@@ -65,7 +69,8 @@ def _objections(
         if tried.status == "failed":
             demand = tried.demand
             shown = f"$ {clip(demand.command, 2000)}\n{clip(outputs[demand.id].strip(), ACCOUNT_LENGTH)}"
-            yield f"The auditor's demand {demand.id} fails. {one_line(demand.why)}\n{quote(shown)}"
+            whose = "The auditor's demand" if demand.source == "auditor" else "The check behind"
+            yield f"{whose} {demand.id} fails. {one_line(demand.why)}\n{quote(shown)}"
 
 
 def _not_shown(

@@ -55,11 +55,13 @@ class Claim(Finding):
 
 
 class Demand(Record):
-    """A check that the task calls for and the exam lacks, written by the auditor."""
+    """A check that the task calls for and the exam lacks."""
 
     id: str
     why: str
     command: str
+    source: Literal["auditor", "retraction"] = "auditor"
+    """One from a retraction is the check that a descendant's claim stood on, and has that claim's id."""
 
 
 class Tried(Record):

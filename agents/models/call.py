@@ -59,6 +59,7 @@ def send(request: Request, max_tokens: int | None, past: Sequence[Message]) -> R
         usage = _usage(request, response, message)
         if request.tools and not request.native:
             message = text_tools.with_calls(message, request.tools)
+        message = text_tools.with_a_leaked_call(message, request.tools)
         return Reply(
             model=request.model.name,
             message=history.kept(message, request.model.name, past),

@@ -18,6 +18,7 @@ To use a tool, end your reply with one JSON object between these tags. Its resul
 The tools, with the JSON schema of their arguments:"""
 
 OPENING = re.compile(r"(<tool_call>\s*)?(```\w*\s*)?(\[\s*)?(?=\{\s*\"(?:name|arguments)\")")
+LEAKED = re.compile(r"\s*+(?:<\|?tool_call\|?>|```\w*)?[\s\[]*(\{.*\})[\s\]]*+(?:</tool_call>|```)?\s*", re.S)
 NAME = re.compile(r'"name"\s*:\s*"([^"]*)"')
 DECODER = json.JSONDecoder(strict=False)  # Small models put raw line breaks in strings.
 
@@ -53,6 +54,24 @@ def with_calls(message: Message, tools: Sequence[Tool]) -> Message:
         return message
     calls = [{"type": "function", "function": function} for function in functions]
     return message | {"content": text[:start].strip() or None, "tool_calls": calls}
+
+
+def with_a_leaked_call(message: Message, tools: Sequence[Tool]) -> Message:
+    """A server that fails to parse its model's call gives it as text. Then it is all that the reply holds."""
+    whole = LEAKED.fullmatch(message.get("content") or "")
+    if not whole or message.get("tool_calls"):
+        return message
+    try:
+        values: list[Any] = list(DECODER.decode(whole[1]).values())
+    except (ValueError, RecursionError):
+        return message
+    # Models make up the keys ("func", "args"), so the call is known by its values.
+    names = [tool["function"]["name"] for tool in tools if tool["function"]["name"] in values]
+    arguments = [json.dumps(value) for value in values if isinstance(value, dict)]
+    if len(names) != 1 or len(arguments) != 1:
+        return message
+    call = {"type": "function", "function": {"name": names[0], "arguments": arguments[0]}}
+    return message | {"content": None, "tool_calls": [call]}
 
 
 def _call_at(text: str, start: int, tagged: bool) -> tuple[dict[str, str] | None, int]:

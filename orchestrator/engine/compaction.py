@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from math import inf
 
 from ...agents.models.records import ContextOverflow, Message, Model
 from ...agents.prompts import result_in_brief
@@ -24,13 +25,14 @@ SUMMARISE = (
 
 
 def compact(seat: Seat, models: Sequence[Model], must: bool = False) -> bool:
-    """Cut the history to about half or less. False if there is nothing to gain."""
+    """Shorten the history, as a rule by half or more. False if there is nothing to gain."""
     run, agent = seat.run, seat.agent
     history = agent.messages[OPENING:]
     size = _size(history)
     if size < LEAST_WORTH_COMPACTING or (not must and size < _size(agent.messages[:OPENING]) // 2):
         return False
-    kept = _latest_turns(history, size // 4)
+    # The model has not yet read its last result, so that stays even if it is most of the history.
+    kept = _latest_turns(history, size // 4) or _latest_turns(history, size * 7 // 8, most=1)
     log = "\n".join(_as_text(message) for message in history[: len(history) - kept])
     request = f"{SUMMARISE}\n\n{quote(clip(log, min(size // 2, MOST_SUMMARISED)))}"
     if agent.notes is None:
@@ -38,7 +40,12 @@ def compact(seat: Seat, models: Sequence[Model], must: bool = False) -> bool:
             reply = run.gateway.ask(models, [{"role": "user", "content": request}])
             run.journal.record(Replied(agent=agent.id, role="summary", reply=reply))
     with run.journal.lock:
-        text = digest(agent, run.state, agent.notes or "", room=size // 4)
+        text = digest(
+            agent,
+            run.state,
+            agent.notes or "",
+            room=min(size // 4, (size - _size(history[len(history) - kept :])) // 2),
+        )
     run.journal.record(Compacted(agent=agent.id, digest=text, kept=kept))
     return True
 
@@ -86,15 +93,15 @@ def _latest(lines: Sequence[str], room: int) -> list[str]:
     return list(lines)
 
 
-def _latest_turns(history: Sequence[Message], room: int) -> int:
+def _latest_turns(history: Sequence[Message], room: int, most: float = inf) -> int:
     """How many messages to keep, starting at one of the model's own, so that no call loses its result."""
     kept = 0
     for count, message in enumerate(reversed(history), start=1):
         room -= _size([message])
-        if room < 0:
+        if room < 0 or not most:
             break
         if message["role"] == "assistant":
-            kept = count
+            kept, most = count, most - 1
     return kept
 
 

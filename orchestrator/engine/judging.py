@@ -16,7 +16,7 @@ from ..policies.stalling import POLICIES, Situation, next_move
 from . import roster
 from .auditing import RecordingAuditor
 from .bench import RecordingBench
-from .retraction import reconsider
+from .retraction import owed_by, reconsider
 from .run import ENDS_THE_RUN
 from .seat import Seat
 
@@ -79,6 +79,8 @@ def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Cas
     trusted = [other for other in state.descendants(agent) if _is_trusted(other, state)]
     receipts = [receipt for holder in (agent, *trusted) for receipt in holder.receipts]
     children = [(state.agents[handover.child].verdict, handover.merged) for handover in agent.handovers]
+    tried = (tried for verdict, merged in children if verdict and merged for tried in verdict.demands)
+    failed = [each.demand for each in tried if each.status == "failed"]
     root_exam = RootExam(settings.final_checks, settings.hidden_checks, state.started.hidden_tree)
     return Case(
         agent=agent.id,
@@ -97,11 +99,7 @@ def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Cas
         earlier_claims={name: state.standing(claim) for name, claim in state.claims.items()},
         demands=agent.demands,
         carried_demands=tuple(
-            tried.demand
-            for verdict, merged in children
-            if verdict and merged
-            for tried in verdict.demands
-            if tried.status == "failed" and tried.demand.id not in agent.withdrawn
+            demand for demand in (*failed, *owed_by(agent, state)) if demand.id not in agent.withdrawn
         ),
     )
 

@@ -6,7 +6,7 @@ from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
 from ...verifiers.exam.grading import WHOLE, did_not_load, red_tests, varying
 from ...verifiers.lineage import dependents
-from ...verifiers.verdicts import Claim
+from ...verifiers.verdicts import Claim, Demand
 from ..ledger.agent import Agent
 from ..ledger.events import Handover, Retracted
 from ..ledger.state import RunState
@@ -62,6 +62,17 @@ def after_merge(run: Run, parent: Agent, handovers: Sequence[Handover]) -> None:
                     claim, bench.runs(own_tree, command, "exam")[0]
                 ):
                     _retract_if_refuted(claim, receipt, bench, merged=True)
+
+
+def owed_by(agent: Agent, state: RunState) -> Iterator[Demand]:
+    """Whoever keeps work whose claim was retracted must make its check pass again, or dispute it."""
+    for claim in _merged_claims(agent, state):
+        retraction = state.retracted.get(claim.id)
+        if retraction and retraction.claim == claim.id and claim.agent != agent.id:
+            command = state.receipts[retraction.receipt].command
+            once = (state.receipts[name] for name in claim.receipts)
+            if any(receipt.command == command and receipt.passed for receipt in once):
+                yield Demand(id=claim.id, why=retraction.reason, command=command, source="retraction")
 
 
 def _retract_if_refuted(claim: Claim, receipt: Receipt, bench: RecordingBench, merged: bool) -> None:

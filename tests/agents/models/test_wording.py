@@ -8,7 +8,7 @@ import pytest
 from countersign.agents.models.faults import from_response
 from countersign.agents.models.history import for_model, kept
 from countersign.agents.models.scripted import calls, says
-from countersign.agents.models.text_tools import as_text, with_calls
+from countersign.agents.models.text_tools import as_text, with_a_leaked_call, with_calls
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 TOOLS = [{"type": "function", "function": {"name": "bash"}}]
@@ -108,3 +108,20 @@ def test_ids_change_only_for_a_provider_that_would_reject_them():
         asked, answered = for_model(history, model, model.partition("/")[0])
         assert asked["tool_calls"][0]["id"] == answered["tool_call_id"]
         assert len(answered["tool_call_id"]) == length
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_call"),
+    [
+        ('[{"func": "bash", "args": {"command": "ls"}}]', True),
+        ('```json\n{"name": "bash", "arguments": {"command": "ls"}}\n```', True),
+        ('<|tool_call|>[{"type": "function", "function": "bash", "parameters": {"command": "ls"}}]', True),
+        ('You could send {"name": "bash", "arguments": {"command": "ls"}}', False),
+        ('{"name": "teleport", "arguments": {"command": "ls"}}', False),
+        ('{"hint": "bash"}', False),
+    ],
+)
+def test_a_reply_that_is_nothing_but_a_call_in_text_is_that_call(text, is_a_call):
+    found = with_a_leaked_call(says(text), TOOLS).get("tool_calls", [])
+    wanted = [{"name": "bash", "arguments": '{"command": "ls"}'}] if is_a_call else []
+    assert [call["function"] for call in found] == wanted

@@ -104,9 +104,10 @@ def test_premises_go_down_with_their_tags(tmp_path):
 
 def test_a_claim_that_a_merge_contradicts_is_retracted_two_layers_away(tmp_path):
     fortnight = "python3 -c 'from almanac.spans import FORTNIGHT'"
+    mend = bash("sed -i s/WEEK/WEEK_DAYS/ almanac/spans.py")
     renamed = "python3 -c 'from almanac.units import WEEK_DAYS'"
     agents = {
-        "root": [delegate(child("top"), child("rename", checks=[renamed])), GIVE_UP],
+        "root": [delegate(child("top"), child("rename", checks=[renamed])), SAID, mend, SAID],
         "top": [delegate(child("mid")), SAID],
         "mid": [delegate(child("leaf", checks=[fortnight])), SAID],
         "leaf": [
@@ -122,6 +123,9 @@ def test_a_claim_that_a_merge_contradicts_is_retracted_two_layers_away(tmp_path)
     assert [claim.retracted for claim in above] == [origin.retracted] * 2
     assert job.agent("rename").claims[0].retracted is None
     assert f"[RETRACTED] {origin.id}" in job.cast.told("root")
+    first, second = (attempt.judged.verdict for attempt in job.state.root.attempts)
+    assert (first.tag, second.tag) == ("unverified", "verified")
+    assert first.accepted and first.reasons[0].startswith(f"The check behind {origin.id} fails.")
 
 
 def test_a_later_receipt_on_the_same_tree_retracts_once_a_fresh_run_agrees(tmp_path, monkeypatch):
