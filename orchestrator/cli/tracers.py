@@ -123,6 +123,8 @@ def publish(
     )
     if plan.riders:
         complain(f"{counted(plan.riders, 'commit')} of yours that {plan.remote} may lack will be pushed too")
+    if plan.may_leak:
+        complain("the diff holds an --env value or something like a key, and is pushed as it is")
     if not yes and not can_ask():
         raise Refusal(f"there is no terminal to ask on; pass --yes to {action}")
     if not yes and not confirm(f"This will {one_line(action, 1000)}. Go on?", default=False):

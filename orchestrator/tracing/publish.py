@@ -13,6 +13,7 @@ from ...sandboxes.record import Record, Refusal
 from ...verifiers.outside import GitHub, Response
 from ...verifiers.verdicts import Tag
 from ..ledger.runs import Recording, StoredRun
+from ..masking import masker
 from ..views.markdown import public_scrubber, pull_request_body
 from .verify import check_record
 
@@ -48,6 +49,8 @@ class Plan:
     body: str
     riders: int
     """The user's own commits that go along, because no branch of the remote is known to have them."""
+    may_leak: bool
+    """The diff holds something that the views mask, and a push masks nothing."""
 
 
 def plan(run: StoredRun, remote: str | None, base: str | None) -> Plan:
@@ -66,6 +69,7 @@ def plan(run: StoredRun, remote: str | None, base: str | None) -> Plan:
         raise Refusal(f"{_trouble(about)}; check GITHUB_TOKEN and its access to {github.repository}")
     recording: Recording = run.read()
     task = one_line(public_scrubber(state)(state.started.task).strip().partition("\n")[0], LONGEST_TITLE)
+    diff = run.repository.diff(state.started.base, state.ended.commit)
     return Plan(
         run=run,
         tag=state.ended.tag,
@@ -76,6 +80,7 @@ def plan(run: StoredRun, remote: str | None, base: str | None) -> Plan:
         title=task if state.ended.tag == "verified" else f"[UNVERIFIED] {task}",
         body=pull_request_body(recording),
         riders=int(git.text("rev-list", "--count", state.started.base, "--not", f"--remotes={remote}")),
+        may_leak=masker(state)(diff) != diff,
     )
 
 

@@ -31,7 +31,7 @@ def _seen_to_fail(checked: Checked, case: Case) -> Finding:
         red = " ".join(red_tests(run))
         is_red = bool(red) if checked.family == "tests" else bool(run.exit_code) and not why_it_broke(run)
         if is_red and all(name in red for name in names) and all(t in run.command for t in checked.tools):
-            return found("supported", f"It failed in {run.id}.", run)
+            return found("unchecked", f"It is an admission, which {run.id} bears out.", run)
     return found("unbacked", "No receipt shows it failing. Run it, or withdraw the claim.")
 
 

@@ -9,7 +9,7 @@ from countersign.orchestrator.views.markdown import inert
 from support.cli import countersign
 from support.github import FakeGitHub
 from support.repos import git
-from support.traced import MARKUP, copy_of
+from support.traced import MARKUP, SECRET, copy_of
 
 
 class WritableGitHub(FakeGitHub):
@@ -74,6 +74,19 @@ def test_a_verified_run_becomes_one_pull_request_however_often_it_is_published(j
     [pull] = github.pulls.values()
     assert pull["body"] == countersign("report", "--format", "md", "--repo", job.repo).out
     assert "VERIFIED: done" in pull["body"] and "twice(21)" not in pull["body"]
+
+
+@pytest.mark.parametrize("leaks", [False, True])
+def test_it_warns_of_a_secret_in_the_diff_before_it_asks(job, github, leaks):
+    repository, state = job.stored.repository, job.state
+    tree = repository.edit(state.ended.commit, {"notes.txt": SECRET.encode() if leaks else b"plain"})
+    commit = repository.commit(tree, [state.ended.commit], "Notes")
+    repository.set_ref(f"refs/heads/{job.result.branch}", commit)
+    ledger = LedgerFile(job.stored.folder)
+    list(ledger.read())
+    ledger.append(state.ended.model_copy(update={"commit": commit}))
+    job.stored.anchor(ledger)
+    assert ("something like a key" in publish(job).err) == leaks
 
 
 def test_an_unverified_run_is_only_a_labelled_draft(job, github):
