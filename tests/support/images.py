@@ -50,3 +50,8 @@ def _build_once(tag, include):
             subprocess.run(["mmdebstrap", *options, mark, "bookworm", "-"], stdout=archive, check=True)
             archive.seek(0)
             subprocess.run(["docker", "import", "-", tag], stdin=archive, stdout=subprocess.PIPE, check=True)
+
+
+def runners_image():
+    """With go, cargo, node and jest as well."""
+    return image_with("runners", ("cargo", "golang-go", "jest", "make", "nodejs"))

@@ -4,7 +4,7 @@ import pytest
 
 from countersign.sandboxes.backends import Environment, prepare
 from countersign.sandboxes.git import Repository
-from support.images import docker_available, image_with
+from support.images import docker_available, runners_image
 from support.repos import git, make_repo
 
 pytestmark = pytest.mark.skipif(not docker_available(), reason="needs Docker")
@@ -71,7 +71,7 @@ it.skip("later", () => {});
 def run(tmp_path_factory):
     folder = make_repo(tmp_path_factory.mktemp("project"), FILES)
     commit = git(folder, "rev-parse", "HEAD")
-    image = image_with("runners", ("cargo", "golang-go", "jest", "make", "nodejs"))
+    image = runners_image()
     environment = Environment(kind="docker", image=image)
     backend = prepare(environment, Repository.open(folder), commit, "test-runners", lambda _: None)
     try:

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from support.jobs import FIX, GIVE_UP, HONEST, bash, child, claim, delegate, play, report, write
+from support.github import FakeGitHub
+from support.jobs import FIX, GIVE_UP, HONEST, bash, child, claim, delegate, play, report, staged, write
+from support.repos import git
 
 CENTURY = "python3 -c 'from almanac.years import is_leap; assert not is_leap(1900)'"
 COUNT = write(
@@ -91,9 +93,16 @@ def test_a_named_commit_must_exist(tmp_path):
     assert job.statuses("state") == ["supported", "contradicted"]
 
 
-def test_a_pull_request_that_cannot_be_read_again_is_unbacked(tmp_path):
-    job = play(tmp_path, [FIX, report("Fixed it, and opened pull request #7.")], corrections=0)
-    assert (job.result.tag, job.statuses("state")) == ("unverified", ["unbacked"])
+def test_a_pull_request_is_read_again_from_the_host(tmp_path, monkeypatch):
+    steps = [FIX, report("Fixed it. PR #7 is merged. PR #8 is merged. Issue #9 is closed.")]
+    with FakeGitHub() as hub, staged(tmp_path, steps) as job:
+        monkeypatch.setenv("GITHUB_API_URL", hub.url)
+        hub.add_pull(7, "merged")
+        hub.add_pull(8, "open")
+        git(job.repo, "remote", "add", "origin", hub.remote)
+        job.run(corrections=0)
+    assert job.statuses("state") == ["supported", "contradicted", "contradicted"]
+    assert {method for method, *_ in hub.requests} == {"GET"}
 
 
 def test_research_is_verified_by_its_probes_and_merges_nothing(tmp_path):
