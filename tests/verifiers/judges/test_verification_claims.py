@@ -50,7 +50,7 @@ def status_of(project, text, *history, afresh=None, now=ALL, cites=(), **case):
         ("None of the tests fail.", [LIB], "unbacked"),
         ("Not a single test fails.", [LIB], "unbacked"),
         ("Not a single test fails.", [FULL], "supported"),
-        ("test_a failed before the fix.", [RED | {"stale": True}, FULL], "supported"),
+        ("test_a failed before the fix.", [RED | {"stale": True}, FULL], "unchecked"),
         ("test_a failed before the fix.", [FULL], "unbacked"),
         ("test_b failed before the fix.", [RED | {"stale": True}, FULL], "unbacked"),
         ("All unit tests pass.", [LIB], "unbacked"),
