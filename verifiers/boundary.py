@@ -31,8 +31,12 @@ def check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:
     try:
         return _check(case, bench, auditor)
     except (SandboxError, GitError) as error:
-        fault = f"The check itself failed, through no fault of the agent's: {error}"
-        return Verdict(tag="unverified", base=case.base, tree=case.tree, account=fault, faults=(fault,))
+        return failed_check(case, str(error))
+
+
+def failed_check(case: Case, cause: str) -> Verdict:
+    fault = f"The check itself failed, through no fault of the agent's: {cause}"
+    return Verdict(tag="unverified", base=case.base, tree=case.tree, account=fault, faults=(fault,))
 
 
 def _check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ...agents.models.records import Message, ModelFailure, Reply, Tool
 from ...sandboxes.protocol import Sandbox
 from ...sandboxes.receipts import Receipt
-from ..ledger.events import Noted, Ran, Replied
+from ..ledger.events import Ran
 from . import roster
 from .run import Run
 
@@ -32,16 +32,7 @@ class RecordingAuditor:
             return self._replies.pop(0)
         if not self._models:
             raise ModelFailure("no auditor differs in maker from all the models that did the work")
-        journal = self._run.journal
-        reply = self._run.gateway.ask(
-            self._models,
-            messages,
-            tools,
-            audit=True,
-            on_wait=lambda news: journal.record(Noted(agent=self._agent, text=news)),
-        )
-        journal.record(Replied(agent=self._agent, role="auditor", reply=reply))
-        return reply
+        return self._run.ask(self._agent, "auditor", self._models, messages, tools)
 
     def look(self, command: str) -> Receipt:
         if self._receipts:

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from ...agents.prompts import result_in_brief
 from ...agents.quoting import one_line, quote
-from ...verifiers.boundary import check
+from ...verifiers.boundary import check, failed_check
 from ...verifiers.case import Case, RootExam
 from ...verifiers.verdicts import Verdict
 from ...verifiers.wording import objection
@@ -37,8 +37,7 @@ def boundary(seat: Seat) -> None:
         except ENDS_THE_RUN:
             raise
         except Exception as bug:
-            fault = f"The check itself failed, through no fault of the agent's: {bug!r}"
-            verdict = Verdict(tag="unverified", base=base, tree=case.tree, account=fault, faults=(fault,))
+            verdict = failed_check(case, repr(bug))
 
     by = roster.model_named(verdict.auditor, settings) if verdict.auditor else None
     retractions = (run.state.retracted.get(claim.id) for claim in case.child_claims)

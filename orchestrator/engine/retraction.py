@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
 from ...verifiers.exam.grading import WHOLE, did_not_load, red_tests, varying
+from ...verifiers.exam.sitting import RUNS_ON_THE_BASE
 from ...verifiers.lineage import dependents
 from ...verifiers.verdicts import Claim, Demand
 from ..ledger.agent import Agent
@@ -14,7 +15,6 @@ from .bench import RecordingBench
 from .run import Run
 
 RUNS_TO_CONFIRM = 2
-RUNS_ON_THE_BASE = 4
 
 
 def refuted_by(claim: Claim, receipt: Receipt) -> frozenset[str]:

@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from ...agents.briefs import Outcome
 from ...agents.models.gateway import Gateway
-from ...agents.models.records import Stopped
+from ...agents.models.records import Message, Model, Reply, Stopped, Tool
 from ...sandboxes.git import DiskFull, GitError, Repository
 from ...sandboxes.protocol import Backend, SandboxError
 from ...verifiers.lessons import Lesson
+from ..ledger.events import Noted, Replied
 from ..ledger.file import LedgerError
 from ..ledger.journal import Journal
 from ..ledger.runs import StoredRun
@@ -57,6 +58,25 @@ class Run:
     @property
     def repository(self) -> Repository:
         return self.stored.repository
+
+    def ask(
+        self,
+        agent: str,
+        role: Literal["worker", "auditor"],
+        models: Sequence[Model],
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+    ) -> Reply:
+        """Make a model call, and write down its waits and its reply."""
+        reply = self.gateway.ask(
+            models,
+            messages,
+            tools,
+            audit=role == "auditor",
+            on_wait=lambda news: self.journal.record(Noted(agent=agent, text=news)),
+        )
+        self.journal.record(Replied(agent=agent, role=role, reply=reply))
+        return reply
 
     def wind_down(self, outcome: Outcome, reason: str) -> tuple[Outcome, str]:
         """The first reason stands."""

@@ -12,7 +12,7 @@ from ...agents.tools import BASH, DELEGATE, MAX_SUMMARY, REPORT, Bash, Reporting
 from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Ending, Execution, Receipt
 from ..ledger.agent import Agent
-from ..ledger.events import CommandStarted, Noted, Ran, Replied, Told
+from ..ledger.events import CommandStarted, Noted, Ran, Told
 from ..policies.circles import circling
 from . import roster
 from .compaction import FULL, compact
@@ -40,17 +40,11 @@ def think(seat: Seat) -> None:
     if context and estimate_tokens(agent.messages, tools) > context * FULL:
         compact(seat, models)
     try:
-        reply = run.gateway.ask(
-            models,
-            agent.messages,
-            tools,
-            on_wait=lambda news: run.journal.record(Noted(agent=agent.id, text=news)),
-        )
+        reply = run.ask(agent.id, "worker", models, agent.messages, tools)
     except ContextOverflow as overflow:
         if not compact(seat, models, must=True):
             raise ModelFailure(f"The task alone does not fit the model's context. {overflow}") from overflow
         return None
-    run.journal.record(Replied(agent=agent.id, role="worker", reply=reply))
     stand_in = f"{models[0].name} failed, and the fallback {reply.model} did some of its work."
     if reply.model != models[0].name and stand_in not in run.state.notes:
         run.journal.record(Noted(text=stand_in))
