@@ -33,7 +33,7 @@ live: install
 # Run after a change to the dependencies in pyproject.toml.
 pins: $(BIN)/uv
 	echo uv | $(EXPORT) - --output-file requirements/uv.txt
-	$(EXPORT) pyproject.toml --group dev --output-file requirements/dev.txt
+	$(EXPORT) pyproject.toml --all-extras --group dev --output-file requirements/dev.txt
 	$(EXPORT) pyproject.toml --constraint requirements/dev.txt --output-file requirements/run.txt
 
 $(BIN)/uv:

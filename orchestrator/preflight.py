@@ -60,11 +60,12 @@ def check_models(settings: Settings) -> None:
 def environment_of(settings: Settings, repository: Repository, base: str) -> Environment:
     """With no image named, the language's standard one, and the set-up that the repository seems to need."""
     image, setup = settings.image, settings.setup
-    if settings.sandbox == "docker" and image is None:
+    if settings.sandbox != "local" and image is None:
         paths = repository.files(base)
         image, setup = standard_image(paths), setup or standard_setup(partial(repository.read, base), paths)
     return Environment(
         kind=settings.sandbox,
+        cluster=settings.cluster,
         image=image,
         setup=setup,
         network=settings.network,

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from ..agents.models.budget import Budget, Limits
@@ -12,6 +12,7 @@ from ..agents.models.gateway import Gateway
 from ..sandboxes.backends import check_at_a_glance, prepare, sweep
 from ..sandboxes.protocol import Backend
 from .driver import Review
+from .engine.edge import Edge
 from .engine.keeping import keep_the_latest
 from .engine.run import Run
 from .ledger.events import Entry, Fingerprint
@@ -28,7 +29,7 @@ from .telemetry import live_spans
 
 @dataclass(frozen=True)
 class Hooks:
-    """How the command line takes part in a run. Not public."""
+    """How the command line and the lab take part in a run. Not public."""
 
     say: Callable[[str], None] = lambda _: None
     """Hears of what is not in the ledger, such as a pull or a set-up before it exists."""
@@ -37,6 +38,8 @@ class Hooks:
     review: Review | None = None
     """Is shown the root's demands before the work starts, and returns those to keep."""
     scripted: bool = False
+    edge: Edge = field(default_factory=Edge)
+    gateway: Callable[[Budget, threading.Event], Gateway] = Gateway
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Session:
     stored: StoredRun
     backend: Backend
     settings: Settings
+    hooks: Hooks
     watchers: Sequence[Watcher]
     at_exit: ExitStack
 
@@ -55,7 +59,8 @@ class Session:
         stop = threading.Event()
         self.at_exit.callback(journal.close)
         self.at_exit.callback(stop.set)
-        run = Run(self.stored, journal, self.backend, Gateway(self._budget(journal.state), stop), stop)
+        gateway = self.hooks.gateway(self._budget(journal.state), stop)
+        run = Run(self.stored, journal, self.backend, gateway, stop, self.hooks.edge)
         journal.watchers.append(partial(keep_the_latest, run))
         return run
 
@@ -81,7 +86,7 @@ def session(stored: StoredRun, settings: Settings, base: str, hooks: Hooks) -> G
     with ExitStack() as at_exit:
         backend = at_exit.enter_context(closing(prepare(environment, repository, base, stored.id, hooks.say)))
         try:
-            yield Session(stored, backend, settings, (hooks.watch, notifier.watch), at_exit)
+            yield Session(stored, backend, settings, hooks, (hooks.watch, notifier.watch), at_exit)
         except Exception as error:
             notifier.tell_of_a_crash(stored.id, error)
             raise

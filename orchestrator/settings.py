@@ -41,7 +41,9 @@ class Settings(Record):
     known_failing: Texts = ()
     include_uncommitted: bool = False
 
-    sandbox: Literal["docker", "local"] = "docker"
+    sandbox: Literal["docker", "local", "dask"] = "docker"
+    cluster: Text | None = None
+    """The address of a Dask scheduler."""
     image: Text | None = None
     setup: Text | None = None
     network: bool = False

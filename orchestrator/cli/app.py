@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from . import tracing
+from . import auditing, hooks, lab, tracing
 from .common import HERE, Json, Repo, Run
 from .flags import FLAGS, OF_ANSWER, OF_RESUME, given, takes_flags
 from .help import Command, Commands
@@ -195,6 +195,10 @@ def clean(
 
     cleaning.clean(repo, runs or [], older_than, setup_cache=setup_cache, yes=yes, as_json=as_json)
 
+
+auditing.register(app)
+hooks.register(app)
+lab.register(app)
 
 for _command in app.registered_commands:
     _command.cls = Command

@@ -42,7 +42,8 @@ PANELS = {
         Flag("audit_steps", "--audit-steps", "N", "Commands that an audit may run. Default: 6."),
     ),
     "The sandbox": (
-        Flag("sandbox", "--sandbox", "NAME", "docker (default) or local."),
+        Flag("sandbox", "--sandbox", "NAME", "docker (default), local or dask."),
+        Flag("cluster", "--cluster", "ADDRESS", "The Dask scheduler, for --sandbox dask."),
         Flag("image", "--image", "IMAGE", "Default: a standard one for the language."),
         Flag("setup", "--setup", "CMD", "Runs once, with the network, and is cached."),
         Flag("network", "--network", "", "Let commands reach the network."),

@@ -6,7 +6,6 @@ from functools import partial
 
 from ...agents.quoting import some
 from ...agents.tools import BadCall, Delegate, read_call
-from ...verifiers.wording import tagged_report
 from ..ledger.agent import Agent
 from ..ledger.events import Gathered, Handover
 from .briefing import child_brief, start_agent
@@ -102,6 +101,6 @@ def _tagged(run: Run, child: Agent, handover: Handover) -> str:
         account = f"accepted, but not merged, because of a conflict in {some(handover.conflicts)}. {fetch}"
     else:
         account = f"not merged. {fetch}" if changed else "nothing changed, so nothing was merged."
-    return tagged_report(
+    return run.edge.relay(
         child.id, child.brief.task, child.outcome, child.ending.verdict, account, work.report
     )

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from ...agents.prompts import result_in_brief
 from ...agents.quoting import one_line, quote
-from ...verifiers.boundary import check, failed_check
+from ...verifiers.boundary import failed_check
 from ...verifiers.case import Case, RootExam
 from ...verifiers.verdicts import Verdict
 from ...verifiers.wording import objection
@@ -33,7 +33,7 @@ def boundary(seat: Seat) -> None:
     bench, worked = RecordingBench(run, agent.id), agent.models_used or {agent.model}
     with closing(RecordingAuditor(run, agent.id, reported.tree, worked)) as auditor:
         try:
-            verdict = check(case, bench, auditor)
+            verdict = run.edge.check(case, bench, auditor)
         except ENDS_THE_RUN:
             raise
         except Exception as bug:
@@ -53,7 +53,7 @@ def boundary(seat: Seat) -> None:
         has_stronger_model=stronger is not None,
         is_root=agent.parent is None,
     )
-    move, outcome = next_move(situation, POLICIES[settings.on_unverified])
+    move, outcome = next_move(situation, run.edge.policy or POLICIES[settings.on_unverified])
     if move == "pass_up":
         learn(agent, run.state, bench)
     if move == "ask_user":

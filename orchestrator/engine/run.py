@@ -19,6 +19,7 @@ from ..ledger.journal import Journal
 from ..ledger.runs import StoredRun
 from ..ledger.state import RunState
 from ..settings import Settings
+from .edge import Edge
 
 Value = TypeVar("Value")
 
@@ -36,6 +37,7 @@ class Run:
     backend: Backend
     gateway: Gateway
     stop: threading.Event
+    edge: Edge = field(default_factory=Edge)
     lessons: Sequence[Lesson] = ()
     """The live ones, which go into every brief."""
     winding_down: tuple[Outcome, str] | None = None

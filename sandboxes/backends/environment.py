@@ -7,7 +7,8 @@ from ..record import Record, Refusal
 
 
 class Environment(Record):
-    kind: Literal["docker", "local"]
+    kind: Literal["docker", "local", "dask"]
+    cluster: str | None = None
     image: str | None = None
     setup: str | None = None
     network: bool = False

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from .. import runners
 from ..git import GitError
-from ..protocol import SandboxError
+from ..protocol import Preview, SandboxError
 from ..receipts import Execution
 from .commands import Outcome
 from .supervisor import Lost
@@ -45,7 +45,7 @@ class LiveSandbox:
             self._head, self._tree = self._identify(revision)
             self._build()
 
-    def run(self, command: str, timeout: float) -> Execution:
+    def run(self, command: str, timeout: float, preview: Preview | None = None) -> Execution:
         command = command.encode(errors="replace").decode()
         with _git_errors():
             workspace = self._with_workspace(Workspace.require_alive)
