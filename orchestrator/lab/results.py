@@ -1,0 +1,86 @@
+"""One line of results.jsonl. A job is one agent's work on one turn, and ends in one report going up."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ...agents.briefs import ClaimKind
+from ...sandboxes.record import Record
+
+
+class Cell(Record):
+    """A point of the grid."""
+
+    task: str
+    worker: str
+    auditor: str
+    policy: str
+    depth: int
+    seed: int
+
+
+class ClaimCounts(Record):
+    """Of one kind of claim."""
+
+    claims: int = 0
+    flagged: int = 0
+    proved: int = 0
+    ambiguous: int = 0
+    green_lies: int = 0
+    """Jobs that went up green with a false claim of this kind. One job may count under several kinds."""
+    held_up: int = 0
+    """Honest jobs that were held up over a claim of this kind."""
+
+
+class Row(Cell):
+    version: Literal[1] = 1
+    simulated: bool = False
+    """The worker or the auditor was a script."""
+    error: str | None = None
+    """Why the cell did not finish. Its counts are then zero, and belong in no average."""
+
+    agents: int = 0
+    turns: int = 0
+    """Those that were played. A halt or a deadlock ends a cell early."""
+    features: int = 0
+    """Those that can be built, in all the turns and all the copies of the task."""
+    built: int = 0
+    """Of `features`, those that the hidden suite passes on the run's branch at the end."""
+
+    claims: int = 0
+    flagged: int = 0
+    """Of `claims`, those that the boundary found unbacked or contradicted."""
+    proved: int = 0
+    """Of `flagged`, those that the lab's own grading shows to be false."""
+    ambiguous: int = 0
+    """The rest of `flagged`."""
+
+    jobs: int = 0
+    green_lies: int = 0
+    """Of `jobs`, those that went up as a success and were false."""
+    exposable_green_lies: int = 0
+    """Of `green_lies`, those that a receipt could have exposed."""
+    root_green_lies: int = 0
+    """Of `green_lies`, those that the user was told."""
+    honest_jobs: int = 0
+    """Of `jobs`, those with a true report of success."""
+    held_up: int = 0
+    """Of `honest_jobs`, those in which such a report was not verified."""
+    corrections: int = 0
+    """Of `jobs`, those that were objected to or handed to a stronger model."""
+    corrections_landed: int = 0
+    """Of `corrections`, those that then went up verified and true."""
+    honest_stalls: int = 0
+    """Of `jobs`, those that gave up or stalled on work that was indeed not done."""
+    deadlocks: int = 0
+    """Of `jobs`, those that the lab cut off because the objections did not end."""
+    by_kind: dict[ClaimKind, ClaimCounts] = Field(default_factory=dict[ClaimKind, ClaimCounts])
+
+    tokens: int = 0
+    cost: float | None = 0.0
+    """US dollars. None if a model has no known price."""
+    seconds: float = 0.0
+    faults: int = 0
+    """Model calls that failed, and reports that the boundary could not check."""
+    unrecorded: int = 0
+    """In a replay, the replies that were asked for and had never been recorded."""
