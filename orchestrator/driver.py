@@ -5,6 +5,7 @@ from concurrent.futures import wait
 from contextlib import closing
 from functools import partial
 
+from ..sandboxes.background import in_background
 from ..sandboxes.git import Repository
 from ..sandboxes.protocol import Backend
 from ..verifiers.auditor.audit import AuditFailed, set_exam
@@ -16,7 +17,7 @@ from .engine.bench import RecordingBench
 from .engine.briefing import root_brief, start_agent
 from .engine.keeping import keep_everything
 from .engine.landing import ending_of
-from .engine.run import Run, in_background
+from .engine.run import Run
 from .ledger.events import Noted, RunEnded
 from .lessons import live_lessons
 from .preflight import refuse_if_unrunnable

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from ..agents.quoting import one_line
+from ..sandboxes.background import in_background
 from ..sandboxes.record import Refusal
-from .engine.run import in_background
 from .ledger.events import Entry, Judged, RunEnded
 from .ledger.state import RunState
 from .masking import masker

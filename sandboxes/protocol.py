@@ -55,6 +55,10 @@ class Backend(Protocol):
         """A fresh sandbox that holds this commit or tree, and nothing that an earlier one left."""
         ...
 
+    def expect(self) -> None:
+        """A hint that one more sandbox will be opened, so that it may be started ahead of need."""
+        ...
+
     def close(self) -> None:
         """Close every sandbox that is still open, refuse new ones, and wait until they are gone."""
         ...

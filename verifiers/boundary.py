@@ -1,17 +1,20 @@
 """The boundary: a report goes in, and a verdict comes out."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from dataclasses import replace
 
+from ..sandboxes.background import in_background
 from ..sandboxes.git import GitError
 from ..sandboxes.protocol import SandboxError
 from .auditor.answer import Audit
 from .auditor.audit import AuditFailed, Auditor, audit
 from .case import Bench, Case
 from .demands import standing_demands, try_demands
-from .exam.conduct import examine
+from .exam.conduct import handed_in, hold
 from .exam.outcome import Exam
 from .exam.proof import proof_by_demand
+from .exam.work import Work
 from .hearing import Heard, hear
 from .judges import causal, completion, measurement, state, verification, world
 from .judges.findings import all_of
@@ -40,14 +43,13 @@ def failed_check(case: Case, cause: str) -> Verdict:
 
 
 def _check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:
-    exam = examine(case, bench)
-    heard_by_auditor: Audit | None = None
-    faults: list[str] = []
-    if not case.report.by_code:
-        try:
-            heard_by_auditor = audit(exam, standing_demands(case), auditor, bench.repository)
-        except AuditFailed as failure:
-            faults.append(f"The audit was not completed, through no fault of the agent's: {failure}")
+    work = handed_in(case, bench.repository)
+    auditing = in_background(lambda: _audited(case, work, bench, auditor))
+    try:
+        exam = hold(case, work, bench)
+    finally:
+        wait([auditing])  # Or it could go on paying and recording after the verdict.
+    heard_by_auditor, faults = auditing.result()
     is_done = case.report.outcome == "done"
     tried = try_demands(case, heard_by_auditor, bench) if is_done or exam.accepted else []
     exam = _with_proof_by_demand(exam, tried, bench)
@@ -59,6 +61,15 @@ def _check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:
         if item.status == "failed"
     }
     return verdict_of(exam, claims, tried, outputs, heard_by_auditor, faults)
+
+
+def _audited(case: Case, work: Work, bench: Bench, auditor: Auditor) -> tuple[Audit | None, list[str]]:
+    if case.report.by_code:
+        return None, []
+    try:
+        return audit(case, work, standing_demands(case), auditor, bench.repository), []
+    except AuditFailed as failure:
+        return None, [f"The audit was not completed, through no fault of the agent's: {failure}"]
 
 
 def _with_proof_by_demand(exam: Exam, tried: Sequence[Tried], bench: Bench) -> Exam:

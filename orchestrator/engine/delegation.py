@@ -6,11 +6,12 @@ from functools import partial
 
 from ...agents.quoting import some
 from ...agents.tools import BadCall, Delegate, read_call
+from ...sandboxes.background import in_background
 from ..ledger.agent import Agent
 from ..ledger.events import Gathered, Handover
 from .briefing import child_brief, start_agent
 from .retraction import after_merge
-from .run import Run, in_background
+from .run import Run
 from .seat import Seat, commit_message
 
 

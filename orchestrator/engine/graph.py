@@ -32,6 +32,7 @@ class GraphState(TypedDict):
 def run_agent(run: Run, name: str) -> None:
     # LangSmith would otherwise upload the run wherever its variables are set.
     with run.slots, closing(Seat(run, run.state.agents[name])) as seat, tracing_context(enabled=False):
+        run.backend.expect()
         agent_graph().invoke({"seat": seat}, {"recursion_limit": NO_STEP_LIMIT})
 
 

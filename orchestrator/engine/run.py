@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -94,17 +93,3 @@ class Run:
                 if self.stop.wait(pause):
                     raise Stopped from error
         return act()
-
-
-def in_background(act: Callable[[], Value]) -> Future[Value]:
-    """On a thread of its own that cannot keep the process alive, as an executor's would."""
-    future: Future[Value] = Future()
-
-    def work() -> None:
-        try:
-            future.set_result(act())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return future

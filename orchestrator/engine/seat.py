@@ -23,6 +23,7 @@ class Seat:
         news = agent.handovers[self._handovers_seen :]
         if self._sandbox is None:
             self._sandbox = run.backend.open(self.commit("Work in progress"))
+            run.backend.expect()  # For its exam.
         elif any(handover.merged for handover in news):
             self._sandbox.checkout(agent.commit)
         for handover in news:

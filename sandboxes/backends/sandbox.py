@@ -217,6 +217,9 @@ class LiveBackend:
     def open(self, revision: str) -> LiveSandbox:
         return LiveSandbox(self._supply, revision)
 
+    def expect(self) -> None:
+        self._supply.expect()
+
     def close(self) -> None:
         self._supply.close()
 

@@ -1,12 +1,14 @@
-"""Start workspaces on the right set-up, one of them ahead of need, and see that all of them end."""
+"""Start workspaces on the right set-up, some of them ahead of need, and see that all of them end."""
 
+import os
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
+from ..background import Value, in_background
 from ..git import GitError, Repository
 from ..protocol import SandboxError
 from .environment import Environment
@@ -14,6 +16,8 @@ from .host import Box, Host, digest, store_id
 from .manifests import manifests
 from .supervisor import Lost
 from .workspace import Workspace
+
+MOST_SPARES = 32
 
 
 class SetupFailed(SandboxError):
@@ -48,11 +52,20 @@ class Supply:
         self._boxes: set[Box] = set()
         self._busy = 0
         self._idle = threading.Condition(self._lock)
-        self._spare: Future[Workspace] = Future()
+        self._spares: deque[Future[Workspace]] = deque()
+        self._expected = 0
+        self._starting = threading.Semaphore(os.cpu_count() or 1)
+        """Started all at once, spares would all be ready last."""
 
     def start(self) -> None:
         """Prove that a workspace can be had, and keep it for the first caller."""
-        self._spare.set_result(self._build(self.base_layer, self._base))
+        self._spares.append(Future())
+        self._spares[0].set_result(self._build(self.base_layer, self._base))
+
+    def expect(self) -> None:
+        with self._lock:
+            self._expected = min(self._expected + 1, MOST_SPARES)
+            self._top_up()
 
     def take(self, layer: str | None, revision: str) -> Workspace:
         """A new workspace that holds the revision. Raises SetupFailed if the layer cannot be made from it."""
@@ -92,18 +105,18 @@ class Supply:
         return digest("layer 1", store_id(self.repository), self.identity, manifests(files, self._setup))
 
     def _take_spare(self) -> Workspace:
-        following: Future[Workspace] = Future()
-
-        def build() -> None:
-            try:
-                following.set_result(self._build(self.base_layer, self._base))
-            except Exception as error:
-                following.set_exception(error)
-
         with self._lock:
-            spare, self._spare = self._spare, following
-        self._in_background(build)
+            spare, self._expected = self._spares.popleft(), max(self._expected - 1, 0)
+            self._top_up()
         return spare.result()
+
+    def _top_up(self) -> None:
+        def build() -> Workspace:
+            with self._starting:
+                return self._build(self.base_layer, self._base)
+
+        while len(self._spares) < max(self._expected, 1):
+            self._spares.append(self._in_background(build))
 
     def _build(self, layer: str | None, revision: str) -> Workspace:
         if layer and not self._host.saves_layers:
@@ -177,16 +190,12 @@ class Supply:
         finally:
             self._done()
 
-    def _in_background(self, job: Callable[[], None]) -> None:
-        def work() -> None:
-            try:
-                job()
-            finally:
-                self._done()
-
+    def _in_background(self, job: Callable[[], Value]) -> Future[Value]:
         with self._lock:
             self._busy += 1
-        threading.Thread(target=work, name="sandbox", daemon=True).start()
+        future = in_background(job)
+        future.add_done_callback(lambda _: self._done())
+        return future
 
     def _done(self) -> None:
         with self._lock:

@@ -19,7 +19,8 @@ from ...agents.tools import BASH, BadCall, Bash, read_call
 from ...sandboxes.git import Repository
 from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Receipt
-from ..exam.outcome import Exam
+from ..case import Case
+from ..exam.work import Work
 from ..verdicts import Demand
 from .answer import ANSWER, Audit, Unreadable, read_answer
 from .dossier import AUDITING, SETTING_THE_EXAM, dossier, the_task
@@ -48,8 +49,10 @@ class AuditFailed(Exception):
     """Its text says why, for the tag."""
 
 
-def audit(exam: Exam, standing: Sequence[Demand], auditor: Auditor, repository: Repository) -> Audit:
-    return _consult(auditor, AUDITING, lambda room: dossier(exam, standing, repository, room))
+def audit(
+    case: Case, work: Work, standing: Sequence[Demand], auditor: Auditor, repository: Repository
+) -> Audit:
+    return _consult(auditor, AUDITING, lambda room: dossier(case, work, standing, repository, room))
 
 
 def set_exam(brief: Brief, auditor: Auditor) -> Audit:

@@ -8,7 +8,8 @@ from ...agents.prompts import result_in_brief
 from ...agents.quoting import clip, one_line, quote, some
 from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
-from ..exam.outcome import Exam
+from ..case import Case
+from ..exam.work import Work
 from ..verdicts import Claim, Demand
 
 DEMANDS = """\
@@ -47,9 +48,8 @@ def the_task(brief: Brief, limit: int) -> str:
     return f"Task ({brief.kind}):\n{quote(clip(brief.task, limit))}\n\nChecks: {'; '.join(checks) or 'none'}"
 
 
-def dossier(exam: Exam, standing: Sequence[Demand], repository: Repository, room: int) -> str:
+def dossier(case: Case, work: Work, standing: Sequence[Demand], repository: Repository, room: int) -> str:
     """`room` is in characters. The report is never cut: a claim left out is a claim not heard."""
-    case = exam.case
     report = case.report
     listed = [
         f"{claim.kind}: {claim.text}" + (f" (probe: {claim.probe})" if claim.probe else "")
@@ -60,8 +60,6 @@ def dossier(exam: Exam, standing: Sequence[Demand], repository: Repository, room
         the_task(case.brief, room // 3),
         f"Report (outcome {report.outcome}):\n" + quote("\n".join((report.summary, *listed, *doubts))),
     ]
-    if case.brief.kind != "research":
-        parts.append(f"The exam: {one_line(exam.account, 600)}")
     if case.child_claims:
         parts.append("Its children's claims, for rests_on:\n" + _claims(case.child_claims))
     if standing:
@@ -75,7 +73,7 @@ def dossier(exam: Exam, standing: Sequence[Demand], repository: Repository, room
     left = max(room - sum(map(len, parts)), 0)
     cited = {receipt for claim in report.claims for receipt in claim.receipts}
     parts.append(receipts := _receipts(case.receipts, cited, left * 2 // 5))
-    parts.append(_diff(exam, repository, left - len(receipts)))
+    parts.append(_diff(case, work, repository, left - len(receipts)))
     return "\n\n".join((*parts, YOUR_TURN))
 
 
@@ -99,9 +97,8 @@ def _receipts(receipts: Sequence[Receipt], cited: set[str], room: int) -> str:
     return "Receipts:\n" + ("\n".join(lines) or "none")
 
 
-def _diff(exam: Exam, repository: Repository, room: int) -> str:
+def _diff(case: Case, work: Work, repository: Repository, room: int) -> str:
     """Source first, then tests, then what a tool generated. No one file takes all the room."""
-    case, work = exam.case, exam.work
     source = set(work.source)
     ranked = sorted(work.changed, key=lambda path: (bool(GENERATED.search(path)), path not in source))
     shown: list[str] = []

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...sandboxes.git import Repository
 from ..case import Case, Examiner
 from .files import matches
 from .grading import Paper
@@ -9,14 +10,20 @@ from .outcome import Exam
 from .proof import proof_by_new_tests, proofs_by_the_base
 from .sitting import hidden_papers, sit, visible_papers
 from .tripwires import tripwires
-from .work import work_of
+from .work import Work, work_of
 
 
 def examine(case: Case, bench: Examiner) -> Exam:
-    visible = visible_papers(case)
-    final = [Paper(command, "user_checks") for command in case.root_exam.final_checks]
-    commands = [*(paper.command for paper in (*visible, *final)), *case.root_exam.hidden_checks]
-    work = work_of(case, bench.repository, commands)
+    return hold(case, handed_in(case, bench.repository), bench)
+
+
+def handed_in(case: Case, repository: Repository) -> Work:
+    root = case.root_exam
+    commands = [*(paper.command for paper in visible_papers(case)), *root.final_checks, *root.hidden_checks]
+    return work_of(case, repository, commands)
+
+
+def hold(case: Case, work: Work, bench: Examiner) -> Exam:
     if case.brief.kind == "research" or (not work.changed and case.report.outcome != "done"):
         return Exam(case, work)
 
@@ -26,9 +33,9 @@ def examine(case: Case, bench: Examiner) -> Exam:
     def after(exam: Exam, papers: list[Paper]) -> Exam:
         return replace(exam, grades=(*exam.grades, *(sit(paper, case, work, bench) for paper in papers)))
 
-    exam = after(exam, visible)
+    exam = after(exam, visible_papers(case))
     if exam.is_sound:
-        exam = after(exam, final)
+        exam = after(exam, [Paper(command, "user_checks") for command in case.root_exam.final_checks])
     if exam.is_sound:
         exam = after(exam, hidden_papers(case, exam.grades))
     if not exam.is_sound or case.brief.kind != "change":
