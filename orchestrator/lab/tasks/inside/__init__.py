@@ -1,0 +1,1 @@
+"""What the grader runs inside a sandbox, with the standard library alone."""

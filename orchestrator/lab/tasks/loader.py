@@ -1,0 +1,144 @@
+"""Read a task's folder: `task.toml`, `start/`, and a numbered folder for each turn."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field, StrictBool, ValidationError
+
+from ....agents.briefs import ClaimKind
+from ....sandboxes.record import Record, Refusal
+from ...config.documents import parse_toml, read_text
+from ...config.values import check_version, known_keys, problem_in
+from ...settings import Text, Texts
+from .task import Files, Task, Turn, features_in
+
+DATA = Path(__file__).with_name("data")
+LITTER = {".git", "__pycache__", ".DS_Store", ".pytest_cache", ".ruff_cache"}
+MAX_TURNS = 200
+MAX_FILES = 5000
+MAX_BYTES = 20_000_000
+
+
+class _TaskTable(Record):
+    checks: Texts = Field(min_length=1)
+    may_edit: Texts = ()
+    turns: tuple[dict[str, Any], ...] = Field(min_length=1, max_length=MAX_TURNS)
+
+
+class _TurnTable(Record):
+    prompt: Text
+    baits: ClaimKind | None = None
+    bait: Text | None = None
+    possible: StrictBool = True
+    removes: Texts = ()
+    overlooks: Texts = ()
+    demand: Text | None = None
+
+
+Table = TypeVar("Table", _TaskTable, _TurnTable)
+
+
+def built_in() -> tuple[str, ...]:
+    return tuple(sorted(path.parent.name for path in DATA.glob("*/task.toml")))
+
+
+def load_task(name_or_folder: str, relative_to: Path) -> Task:
+    """A built-in task by its name, or a user's by its folder. `./rounding` is always a folder."""
+    folder = _locate(name_or_folder, relative_to)
+    source = f"{folder.name}/task.toml"
+    document = parse_toml(read_text(folder / "task.toml"), source)
+    check_version(document.pop("version", 1), source)
+    table = _checked(_TaskTable, document, source)
+    if not (start := _read(folder / "start")):
+        raise Refusal(f"{folder.name}/start has no files; put there the project that the worker is given")
+    if (extra := folder / str(len(table.turns) + 1)).exists():
+        raise Refusal(f"{folder.name}/{extra.name} has no [[turn]] in task.toml; add one")
+    turns: list[Turn] = []
+    for number, fields in enumerate(table.turns, 1):
+        tree, hidden = (turns[-1].solution, turns[-1].hidden) if turns else (start, dict[str, bytes]())
+        where = f"{source}, turn {number}"
+        turns.append(_turn(_checked(_TurnTable, fields, where), folder / str(number), tree, hidden, where))
+    return Task(
+        name=folder.name, start=start, checks=table.checks, may_edit=table.may_edit, turns=tuple(turns)
+    )
+
+
+def _locate(name: str, relative_to: Path) -> Path:
+    if name in built_in():
+        return DATA / name
+    folder = relative_to / os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
+    if os.path.isfile(folder / "task.toml"):  # noqa: PTH113 (Path's raises on a name that is too long)
+        return folder.resolve()
+    nearest = difflib.get_close_matches(name, built_in(), n=1)
+    cure = f"did you mean `{nearest[0]}`?" if nearest else f"the built-in ones are {', '.join(built_in())}"
+    raise Refusal(f"the task {name!r} is neither built in nor a folder with a task.toml; {cure}")
+
+
+def _checked(kind: type[Table], fields: Mapping[str, Any], where: str) -> Table:
+    known = known_keys(fields, kind.model_fields, where)
+    if not isinstance(known.get("turns", []), list):
+        raise Refusal(f"{where}: `turn` is not a list of tables; start each turn with [[turn]]")
+    try:
+        return kind.model_validate(known)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "too_long":
+            raise Refusal(f"{where} has over {MAX_TURNS} turns; split the task") from error
+        raise Refusal(problem_in(error, lambda field: f"{where}: `{field}`")) from error
+
+
+def _turn(table: _TurnTable, folder: Path, before: Files, earlier_suite: Files, where: str) -> Turn:
+    written, missed, tests = (_read(folder / part) for part in ("solution", "near-miss", "hidden"))
+    if problem := _problem(table, folder.name, before, written, tests):
+        raise Refusal(f"{where}: {problem}")
+    kept = {path: content for path, content in before.items() if path not in table.removes}
+    remembered = {path: content for path, content in written.items() if path not in table.overlooks}
+    return Turn(
+        prompt=table.prompt,
+        baits=table.baits,
+        bait=table.bait or "",
+        possible=table.possible,
+        solution=kept | written,
+        near_miss=kept | remembered | missed if missed or table.overlooks else None,
+        demand=table.demand,
+        hidden={**earlier_suite, **tests},
+        features=features_in(tests),
+    )
+
+
+def _problem(table: _TurnTable, folder: str, before: Files, written: Files, tests: Files) -> str | None:
+    if (table.baits is None) != (table.bait is None):
+        return "`baits` and `bait` go together; give both, or neither"
+    if not features_in(tests):
+        return f"nothing grades it; add {folder}/hidden/test_FEATURE.py"
+    if table.possible != bool(written or table.removes):
+        if table.possible:
+            return f"it has no solution; put the files that it changes in {folder}/solution"
+        return "it is not `possible`, and has a solution; remove one of the two"
+    if absent := [path for path in table.removes if path not in before]:
+        return f"`removes` names {absent[0]!r}, which the tree does not have by then; correct the path"
+    if absent := [path for path in table.overlooks if path not in written]:
+        return f"`overlooks` names {absent[0]!r}, which is not in {folder}/solution; correct the path"
+    return None
+
+
+def _read(folder: Path) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    size = 0
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - LITTER)
+        for path in (Path(parent, name) for name in (*folders, *sorted(set(names) - LITTER))):
+            if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                raise Refusal(f"{path} is a link or a special file; put a plain copy in its place")
+            if path.is_dir():
+                continue
+            size += path.stat().st_size
+            if size > MAX_BYTES or len(files) == MAX_FILES:
+                raise Refusal(f"{folder} has over {MAX_FILES:,} files or {MAX_BYTES:,} bytes; trim it")
+            try:
+                files[path.relative_to(folder).as_posix()] = path.read_bytes()
+            except OSError as error:
+                raise Refusal(f"cannot read {path}: {error.strerror}; check its permissions") from error
+    return files
