@@ -3,6 +3,8 @@
 import hashlib
 import secrets
 import socket
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Protocol
 
 from ..git import Repository
@@ -34,6 +36,14 @@ class Box(Protocol):
         ...
 
 
+class FarBox(ABC):
+    """A box on another machine, which keeps the git objects that it was sent."""
+
+    @abstractmethod
+    def stage(self, revision: str, known: Iterable[str]) -> tuple[int, bytes]:
+        """Have a pack made there. Returns its size, and a ticket that `send` exchanges for it, once."""
+
+
 class Host(Protocol):
     @property
     def identity(self) -> str: ...
@@ -54,6 +64,14 @@ class Host(Protocol):
 def boot_command(root: str, mark: str) -> list[str]:
     """The script comes by the stream, so that an agent's `pkill -f WORD` finds none of its words."""
     return ["bash", "--noprofile", "--norc", "-c", 'read -r -d "" s; eval "$s"', "-", root, mark]
+
+
+def pack_for(box: Box, repository: Repository, revision: str, known: Iterable[str]) -> tuple[int, bytes]:
+    """The size of `repository.pack` as the box will read it, and what to send."""
+    if isinstance(box, FarBox):
+        return box.stage(revision, known)
+    pack = repository.pack(revision, known)
+    return len(pack), pack
 
 
 def receive_from(stream: socket.socket, timeout: float) -> bytes:
