@@ -86,6 +86,7 @@ def _cut_loose(out: int, err: int) -> None:
     os.dup2(out, 1)
     os.dup2(err, 2)
     os.closerange(3, 256)
+    atexit._clear()  # pyright: ignore[reportPrivateUsage]
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_BYTES, FILE_BYTES))
     sys.path[:] = [ROOT, *sys.path[1:-1]]
