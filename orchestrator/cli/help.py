@@ -24,8 +24,10 @@ class Command(TyperCommand):
         _write(self, ctx, formatter, groups)
 
 
-class Commands(TyperGroup):
-    """It reads its two flags by hand: for any option here, Typer would import pydantic before all help."""
+class Group(TyperGroup):
+    """It reads its flags by hand: for any option here, Typer would import pydantic before all help."""
+
+    usual_panel = "Commands"
 
     def get_params(self, ctx: Any) -> list[Any]:
         return []
@@ -34,19 +36,36 @@ class Commands(TyperGroup):
         if not args or args[0] in ctx.help_option_names:
             typer.echo(ctx.get_help())
             raise typer.Exit
-        if args[0] == "--version":
-            from importlib.metadata import version
-
-            typer.echo(f"countersign {version('countersign-agents')}")
-            raise typer.Exit
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         groups: Groups = defaultdict(list)
         for name, command in self.commands.items():
             panel = getattr(command, "rich_help_panel", None)
-            groups[panel or "Look into a run"].append((name, command.get_short_help_str(200)))
+            title = panel if isinstance(panel, str) else self.usual_panel
+            groups[title].append((name, command.get_short_help_str(200)))
         _write(self, ctx, formatter, groups)
+
+
+class Commands(Group):
+    """The program itself."""
+
+    usual_panel = "Look into a run"
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args[:1] == ["--version"]:
+            from importlib.metadata import version
+
+            typer.echo(f"countersign {version('countersign-agents')}")
+            raise typer.Exit
+        return super().parse_args(ctx, args)
+
+
+def add_group(app: typer.Typer, group: typer.Typer, name: str, panel: str) -> None:
+    """Call it once `group` has all its commands."""
+    for command in group.registered_commands:
+        command.cls = Command
+    app.add_typer(group, name=name, cls=Group, rich_help_panel=panel)
 
 
 def _write(command: TyperCommand | TyperGroup, ctx: Any, formatter: Any, groups: Groups) -> None:
