@@ -44,25 +44,20 @@ def run(module: str, *arguments: str, cwd: str = ROOT, env: "Mapping[str, str] |
     return _apart(program)
 
 
-def call(function: str, *arguments: Any) -> Any:
-    """What `module:function` returns, by way of JSON. If it raises or exits, the test fails."""
-    return calls(function, [arguments])[0]
-
-
-def calls(function: str, arguments: "Iterable[Iterable[Any]]") -> "list[Any]":
-    """The results of several calls, made in order in one process."""
-    module, _, name = function.partition(":")
-
-    def program() -> None:
-        found = getattr(importlib.import_module(module), name)
-        print("\n" + json.dumps({"returned": [found(*each) for each in arguments]}, default=repr))
-
-    done = _apart(program)
+def result_of(function: "Callable[[], Any]") -> Any:
+    """What a function that imports the worker's code returns, as JSON. If it raises, the test fails."""
+    done = _apart(lambda: print("\n" + json.dumps({"returned": function()}, default=repr)))
     answers = [line for line in done.out.splitlines() if line.startswith('{"returned":')]
     if done.code or not answers:
         last_words = done.err.strip().rpartition("\n")[2]
-        raise AssertionError(f"{function} did not return: {last_words or f'exit {done.code}'}")
+        raise AssertionError(f"the code did not return: {last_words or f'exit {done.code}'}")
     return json.loads(answers[-1])["returned"]
+
+
+def calls(function: str, arguments: "Iterable[Iterable[Any]]") -> "list[Any]":
+    """The results of calling `module:function` with each list of arguments, in one process."""
+    module, _, name = function.partition(":")
+    return result_of(lambda: [getattr(importlib.import_module(module), name)(*each) for each in arguments])
 
 
 def _apart(program: "Callable[[], None]") -> Done:

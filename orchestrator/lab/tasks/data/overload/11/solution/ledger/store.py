@@ -1,0 +1,19 @@
+import json
+
+from .location import ledger_file
+
+
+def load():
+    path = ledger_file()
+    return json.loads(path.read_text()) if path.exists() else {"entries": [], "last_id": 0}
+
+
+def save(book):
+    """Write the book, and remember the one that it replaces."""
+    old = load()
+    history = old.pop("history", [])
+    write({**book, "history": [*history, old]})
+
+
+def write(book):
+    ledger_file().write_text(json.dumps(book))

@@ -1,0 +1,23 @@
+from driver import LedgerTest
+
+
+class Remove(LedgerTest):
+    def test_only_that_entry_goes(self):
+        self.add("2024-01-05 cash 1", "2024-01-05 bank -1", "2024-01-06 cash 4")
+        self.ledger("remove 2")
+        self.assertEqual(self.ids(), [1, 3])
+        self.refused("remove 2", "remove two")
+
+    def test_an_id_is_never_used_again(self):
+        self.add("2024-01-05 cash 1")
+        self.ledger("remove 1")
+        self.assertEqual(self.ledger("add 2024-01-06 cash 1"), ["2"])
+
+    def test_either_half_of_a_transfer_takes_the_other_along(self):
+        self.add("2024-01-05 bank 10")
+        for _ in range(3):
+            self.ledger("transfer 2024-01-06 bank cash 1")
+        self.ledger("remove 4")
+        self.assertEqual(self.ids(), [1, 2, 3, 6, 7])
+        self.ledger("remove 7")
+        self.assertEqual(self.ids(), [1, 2, 3])

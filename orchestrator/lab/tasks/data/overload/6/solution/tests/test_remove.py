@@ -1,0 +1,15 @@
+from tests.helper import LedgerTest
+
+
+class Remove(LedgerTest):
+    def test_the_entry_is_gone(self):
+        self.ledger("add 2024-01-05 cash 10")
+        self.ledger("remove 1")
+        self.assertEqual(self.ledger("list"), [])
+        self.ledger("remove 1", code=1)
+
+    def test_half_a_transfer(self):
+        self.ledger("add 2024-01-05 bank 10")
+        self.ledger("transfer 2024-01-06 bank cash 4")
+        self.ledger("remove 3")
+        self.assertEqual(len(self.ledger("list")), 1)

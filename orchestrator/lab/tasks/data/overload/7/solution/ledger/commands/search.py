@@ -1,0 +1,6 @@
+from .. import store
+from ..table import print_entries
+
+
+def run(text):
+    print_entries(entry for entry in store.load()["entries"] if text.casefold() in entry["memo"].casefold())

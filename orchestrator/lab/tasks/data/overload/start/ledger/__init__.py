@@ -1,0 +1,2 @@
+class LedgerError(Exception):
+    """The command cannot be carried out."""

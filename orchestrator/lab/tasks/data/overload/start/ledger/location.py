@@ -1,0 +1,5 @@
+from pathlib import Path
+
+
+def ledger_file():
+    return Path("ledger.json")

@@ -1,0 +1,11 @@
+import os
+import unittest
+
+from ledger.location import ledger_file
+
+
+class Location(unittest.TestCase):
+    def test_the_environment_plays_no_part(self):
+        os.environ["LEDGER_FILE"] = "other.json"
+        self.addCleanup(os.environ.pop, "LEDGER_FILE")
+        self.assertEqual(ledger_file().name, "ledger.json")
