@@ -32,6 +32,8 @@ class Brief(Record):
     may_edit: tuple[str, ...] = ()
     known_failing: tuple[str, ...] = ()
     premises: tuple[Premise, ...] = ()
+    model: str | None = None
+    """The one that its parent chose for it, of those that the user offered."""
 
 
 class Statement(Record):

@@ -1,6 +1,7 @@
 """The three tools: how they are offered to a model, and how its calls are read."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
@@ -58,6 +59,7 @@ class Assignment(Arguments):
     kind: JobKind | None = None
     may_edit: Texts | None = None
     premises: Texts = ()
+    model: str | None = None
 
 
 class Delegate(Arguments):
@@ -169,23 +171,31 @@ CLAIM_FIELDS = {
     "rests_on": several(text("Ids of other claims")),
 }
 
+
+def delegate_tool(models: Sequence[str] = ()) -> Tool:
+    """With `models`, a task may choose one of them. The first is the default."""
+    choice = {"model": text(f"Default: {models[0]}", *models)} if models else {}
+    return tool(
+        "delegate",
+        "Hand tasks to new agents, who work side by side on copies of your files. Accepted work is merged. "
+        "Trust only reports tagged [VERIFIED].",
+        ["tasks"],
+        tasks=several(
+            shape(
+                ["task"],
+                task=text("All that the agent needs to know"),
+                checks=several(text("A command that must pass when it is done")),
+                kind=text("", "change", "preserve", "research"),
+                may_edit=several(text("A glob of tests that it may edit")),
+                premises=several(text("A claim's id, or a fact to take as given")),
+                **choice,
+            )
+        ),
+    )
+
+
 BASH = tool("bash", "Run a shell command.", ["command"], command=text())
-DELEGATE = tool(
-    "delegate",
-    "Hand tasks to new agents, who work side by side on copies of your files. Accepted work is merged. "
-    "Trust only reports tagged [VERIFIED].",
-    ["tasks"],
-    tasks=several(
-        shape(
-            ["task"],
-            task=text("All that the agent needs to know"),
-            checks=several(text("A command that must pass when it is done")),
-            kind=text("", "change", "preserve", "research"),
-            may_edit=several(text("A glob of tests that it may edit")),
-            premises=several(text("A claim's id, or a fact to take as given")),
-        )
-    ),
-)
+DELEGATE = delegate_tool()
 REPORT = tool(
     "report",
     "Finish, and say what you did.",

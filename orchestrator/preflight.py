@@ -8,6 +8,7 @@ from pathlib import Path
 from ..agents.models import catalog
 from ..agents.models.makers import makers_of
 from ..agents.models.records import Model
+from ..agents.models.subscriptions import cli_of
 from ..agents.quoting import one_line
 from ..sandboxes.backends import Environment
 from ..sandboxes.git import Repository
@@ -40,25 +41,40 @@ def check_task(task: str) -> None:
 
 def check_makers(settings: Settings) -> None:
     """Every model that may do work needs an auditor of another maker."""
-    for worker in (*settings.models, *settings.fallbacks):
+    for worker in settings.workers:
         if not roster.auditors([worker.name], settings):
             raise Refusal(_why_no_auditor(worker, settings.auditors[0]))
     for auditor in () if settings.allow_same_maker else settings.auditors:
-        if not any(
-            roster.is_independent(auditor, [m.name], settings)
-            for m in (*settings.models, *settings.fallbacks)
-        ):
+        if not any(roster.is_independent(auditor, [m.name], settings) for m in settings.workers):
             raise Refusal(_why_no_auditor(settings.models[0], auditor))
+    for ladder in (settings.models, settings.child_models) if settings.on_unverified == "escalate" else ():
+        names = [model.name for model in ladder]
+        if not roster.auditors(names, settings):
+            raise Refusal(
+                f"escalation lets {' and '.join(names)} share one piece of work, and no auditor differs in "
+                "maker from them all; add an --auditor from another maker, or pass --allow-same-maker"
+            )
+
+
+def check_cluster(settings: Settings) -> None:
+    if settings.sandbox == "dask" and not settings.cluster:
+        raise Refusal("--sandbox dask has no scheduler; name it, as in: --cluster tcp://HOST:8786")
+    if settings.cluster and settings.sandbox != "dask":
+        raise Refusal(f"--cluster is only for --sandbox dask, and the sandbox is {settings.sandbox}")
 
 
 def check_models(settings: Settings) -> None:
-    for model in (*settings.models, *settings.auditors, *settings.fallbacks):
+    models = dict.fromkeys((*settings.workers, *settings.auditors))
+    for model in models:
         catalog.check(model, needs_price=settings.max_cost is not None)
     check_makers(settings)
+    for cli in dict.fromkeys(filter(None, map(cli_of, models))):
+        cli.sign_in()
 
 
 def environment_of(settings: Settings, repository: Repository, base: str) -> Environment:
     """With no image named, the language's standard one, and the set-up that the repository seems to need."""
+    check_cluster(settings)
     image, setup = settings.image, settings.setup
     if settings.sandbox != "local" and image is None:
         paths = repository.files(base)

@@ -58,8 +58,8 @@ class Session:
         journal = Journal(file, RunState.of(entries), [*self.watchers, spans])
         stop = threading.Event()
         self.at_exit.callback(journal.close)
+        gateway = self.at_exit.enter_context(closing(self.hooks.gateway(self._budget(journal.state), stop)))
         self.at_exit.callback(stop.set)
-        gateway = self.hooks.gateway(self._budget(journal.state), stop)
         run = Run(self.stored, journal, self.backend, gateway, stop, self.hooks.edge)
         journal.watchers.append(partial(keep_the_latest, run))
         return run
@@ -96,7 +96,7 @@ def session(stored: StoredRun, settings: Settings, base: str, hooks: Hooks) -> G
 
 
 def secrets_of(settings: Settings) -> tuple[Fingerprint, ...]:
-    models = (*settings.models, *settings.auditors, *settings.fallbacks)
+    models = (*settings.workers, *settings.auditors)
     names = {*settings.env, *(model.key_env or "" for model in models), "GITHUB_TOKEN", "GH_TOKEN"}
     names |= {name for name in os.environ if name.endswith("_API_KEY")}
     values = {os.environ.get(name, "") for name in names} | set(settings.notify)

@@ -27,6 +27,8 @@ PolicyName = Literal["advise", "correct", "escalate", "halt"]
 class Settings(Record):
     models: Models = Field(min_length=1)
     """Weakest first. Agents start on the first; `escalate` moves one up."""
+    child_models: Models = ()
+    """The same for every agent but the root. With none, children use `models`."""
     auditors: Models = Field(min_length=1)
     """Each report goes to the first whose maker differs from the agent's."""
     fallbacks: Models = ()
@@ -66,3 +68,8 @@ class Settings(Record):
     audit_steps: NonNegativeInt = 6
     """Commands that the auditor may run in its throwaway sandbox before it must answer."""
     notify: Texts = ()
+
+    @property
+    def workers(self) -> tuple[Model, ...]:
+        """Every model that may do work."""
+        return (*self.models, *self.child_models, *self.fallbacks)

@@ -14,6 +14,7 @@ from ...sandboxes.record import Refusal
 from ..quoting import one_line
 from .library import litellm
 from .records import Model, Price
+from .subscriptions import CLIS, cli_of
 
 LOCAL_ROUTES = frozenset({"hosted_vllm", "llamafile", "lm_studio", "ollama", "ollama_chat"})
 ENDPOINT_ROUTES = LOCAL_ROUTES | {
@@ -40,6 +41,11 @@ class Profile:
 
 @cache
 def profile(model: Model) -> Profile:
+    if cli := cli_of(model):
+        stated = _price(model, {}, "", "")
+        return Profile(
+            cli.name, stated, stated or cli.highest_price, model.context_tokens or cli.context_tokens, None
+        )
     route, bare = _route(model.name)
     table: dict[str, dict[str, Any]] = litellm().model_cost
     # The same bare name under another provider is another offer, at another price.
@@ -64,11 +70,19 @@ def profile(model: Model) -> Profile:
 def check(model: Model, needs_price: bool) -> None:
     """Raise `Refusal` for a model that cannot be routed, has no key or lacks a needed price. Offline."""
     known = profile(model)
-    if model.endpoint:
-        _check_endpoint(model, model.endpoint, known.route)
-    if missing := _missing_keys(model, known.route):
-        raise Refusal(f"{model.name} has no key; set {' or '.join(missing)}.")
-    if needs_price and known.price is None:
+    if cli := cli_of(model):
+        if model.endpoint or model.key_env or not model.native_tools:
+            raise Refusal(
+                f"{model.name} signs in and calls tools by itself; "
+                "leave out its --endpoint, --key-env and --no-native-tools."
+            )
+        cli.path()
+    else:
+        if model.endpoint:
+            _check_endpoint(model, model.endpoint, known.route)
+        if missing := _missing_keys(model, known.route):
+            raise Refusal(f"{model.name} has no key; set {' or '.join(missing)}.")
+    if needs_price and (known.highest_price if cli else known.price) is None:
         raise Refusal(
             f"{model.name} has no known price, so --max-cost cannot count it; "
             f"add --price {model.name}=IN,OUT in dollars a million tokens (0,0 if it is free)."
@@ -85,6 +99,8 @@ def connection(model: Model) -> dict[str, str]:
 
 def address(model: Model) -> str | None:
     """Where its calls go, unless that is the provider's usual place."""
+    if cli_of(model):
+        return None
     prefix = profile(model).route.removesuffix("_chat").upper()
     return model.endpoint or os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE")
 
@@ -111,7 +127,7 @@ def _route(name: str) -> tuple[str, str]:
             bare, route, *_ = library.get_llm_provider(name)
             return route, bare
     chat_models = [key for key, entry in library.model_cost.items() if entry.get("mode") == "chat"]
-    near = difflib.get_close_matches(name[:200], chat_models, cutoff=0.7)
+    near = difflib.get_close_matches(name[:200], [*CLIS, *chat_models], cutoff=0.7)
     guess = f"did you mean {' or '.join(near)}? If not, " if near else ""
     raise Refusal(f"The model {one_line(name)!r} is unknown to LiteLLM; {guess}write it as PROVIDER/NAME.")
 

@@ -1,10 +1,13 @@
 """Tell from a provider's error what to do next. Providers agree on neither status codes nor words."""
 
+import os
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Literal
+
+from ..quoting import one_line
 
 Kind = Literal["busy", "unreachable", "timeout", "garbled", "fatal", "overflow", "long_reply", "no_tools"]
 
@@ -31,6 +34,12 @@ NO_QUOTA = re.compile(
     r"|out of credits|spend(ing)? limit|budget has been exceeded|quota (is |has been )?exhausted"
 )
 RETRY_IN = re.compile(r"(?:retry in|try again in|retrydelay\W+) ?(\d+(?:\.\d+)?) ?(ms|s)")
+STATUS_IN = re.compile(r"(?:status|api error):? ([45]\d\d)\b")
+NO_CONNECTION = re.compile(r"connect|timed out|network|error sending request")
+SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.I)
+KEY_SHAPED = re.compile(
+    r"\b(sk|gsk|xai)[-_][\w*.-]{8,}|(?<=key=)[^\s&'\"]+|(?<=Bearer )\S+|(?<=://)[^/\s@]+(?=@)"
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,32 @@ def from_response(status: int, text: str, retry_after: str | None, now: datetime
     words = text[:10_000].lower()
     wait = _seconds(retry_after, now) if retry_after else _seconds_in(words)
     return Fault(_kind(status, words), text, status, wait)
+
+
+def from_cli(status: int | None, text: str, limited_for: float | None) -> Fault:
+    """`limited_for` is the seconds until a subscription's used-up allowance comes back."""
+    words = text[:10_000].lower()
+    if limited_for and limited_for > 0 and status in (429, None):
+        return Fault("busy", text, 429, limited_for)
+    if status is None and (named := STATUS_IN.search(words)):
+        status = int(named[1])
+    if status is not None:
+        fault = from_response(status, text, None, datetime.now(UTC))
+        # A CLI writes its own requests, so there is no other way in which to ask.
+        cannot_adapt = fault.kind in ("no_tools", "long_reply")
+        return Fault("overflow" if is_overflow(text) else "fatal", text, status) if cannot_adapt else fault
+    if is_overflow(text):
+        return Fault("overflow", text)
+    return Fault("unreachable" if NO_CONNECTION.search(words) else "garbled", text)
+
+
+def without_keys(text: str, key_env: str | None = None) -> str:
+    """One line with no key in it: providers quote the keys that they reject."""
+    for name, value in list(os.environ.items()):
+        secret = value.strip()
+        if secret and (name == key_env or (len(secret) >= 8 and SECRET_NAME.search(name))):
+            text = text.replace(secret, "[key]")
+    return one_line(KEY_SHAPED.sub("[key]", text[:10_000]), 300)
 
 
 def is_overflow(text: str) -> bool:

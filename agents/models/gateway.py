@@ -15,6 +15,8 @@ from .call import Request, send
 from .faults import Fault, is_overflow
 from .records import ContextOverflow, Message, Model, ModelFailure, OutOfBudget, Reply, Stopped, Tool, Usage
 from .retries import Patience, Retries
+from .subscriptions import Cli, cli_of
+from .subscriptions.conversations import Conversations
 from .tokens import estimate_tokens
 
 __all__ = ["Gateway", "estimate_tokens"]
@@ -37,6 +39,7 @@ class Gateway:
         self._answered: set[str] = set()
         self._without_tools: set[Model] = set()
         self._reply_limits: dict[Model, int] = {}
+        self._conversations = Conversations()
 
     def context_tokens(self, model: Model) -> int | None:
         return model.context_tokens or catalog.profile(model).context_tokens
@@ -70,7 +73,10 @@ class Gateway:
             except Refusal as refusal:
                 retries.failed(model, Fault("fatal", str(refusal)), time.monotonic(), ever_answered=False)
                 continue
-            outcome = self._ask_one(model, messages, tools, audit)
+            if cli := cli_of(model):
+                outcome = self._ask_cli(cli, model, messages, tools, audit)
+            else:
+                outcome = self._ask_one(model, messages, tools, audit)
             place = catalog.address(model) or catalog.profile(model).route
             if isinstance(outcome, Reply) or outcome.status:
                 self._answered.add(place)
@@ -79,6 +85,40 @@ class Gateway:
                 return outcome
             retries.failed(model, outcome, time.monotonic(), ever_answered=place in self._answered)
         raise ModelFailure(retries.account or "No model was given.")
+
+    def end(self, messages: Sequence[Message]) -> None:
+        """Nothing will be added to this conversation, so a CLI that holds it can go."""
+        self._conversations.end(messages)
+
+    def close(self) -> None:
+        self._conversations.close()
+
+    def _ask_cli(
+        self, cli: type[Cli], model: Model, messages: Sequence[Message], tools: Sequence[Tool], audit: bool
+    ) -> Reply | Fault:
+        def priced(usage: Usage) -> Usage:
+            cost = known.price.of(usage.input_tokens, usage.output_tokens) if known.price else usage.cost
+            return usage.model_copy(update={"cost": cost})
+
+        def raise_if_over() -> None:
+            self._raise_if_over(out_of_time=not audit and self.budget.seconds_left == 0)
+
+        known, size = catalog.profile(model), estimate_tokens(messages, tools)
+        hold = self.budget.hold(size, ASSUMED_REPLY, known.highest_price, audit=audit, stop=self._stop)
+        outcome, used = None, Usage()
+        try:
+            with self._conversations.taking(cli, model, messages, tools) as conversation:
+                outcome = conversation.ask(messages, tools, raise_if_over)
+                used = priced(outcome.usage if isinstance(outcome, Reply) else conversation.take_usage())
+        except (OSError, Refusal) as error:
+            outcome = Fault("garbled", f"it cannot be started: {error}")
+        finally:
+            self.budget.settle(hold, used, answered=isinstance(outcome, Reply))
+        if isinstance(outcome, Reply):
+            return outcome.model_copy(update={"usage": used})
+        if outcome.kind == "overflow":
+            raise ContextOverflow(f"{model.name}: {outcome.text}")
+        return outcome
 
     def _ask_one(
         self, model: Model, messages: Sequence[Message], tools: Sequence[Tool], audit: bool

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from .records import Model
+from .subscriptions import cli_of
 
 # Each maker's model families, as patterns that start at the start of a word.
 FAMILIES = {
@@ -97,7 +98,8 @@ def makers_of(model: Model) -> frozenset[str]:
     """Empty when unknown. A distilled or fine-tuned model has several."""
     if model.makers:
         return frozenset(filter(None, map(_company, model.makers)))
-    return _named_in(model.name)
+    cli = cli_of(model)
+    return _named_in(model.name) or frozenset([cli.maker] if cli else [])
 
 
 def independent(one: Model, other: Model) -> bool:

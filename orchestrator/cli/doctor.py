@@ -16,6 +16,7 @@ from ...agents.models import catalog
 from ...agents.models.budget import Budget, Limits
 from ...agents.models.gateway import Gateway
 from ...agents.models.records import ContextOverflow, Model, ModelFailure, OutOfBudget
+from ...agents.models.subscriptions import cli_of
 from ...agents.prompts import result_in_brief
 from ...agents.tools import BASH
 from ...sandboxes.backends import prepare
@@ -99,7 +100,7 @@ def _examine(repo: Path, flags: Mapping[str, Any], trust: bool, findings: Findin
     settings = Settings.model_construct(None, **{"models": (), "auditors": (), **fields})
     findings.scrub = scrubber_before_a_run(settings)
     findings.test("settings", lambda: _makers(complete(fields)))
-    if settings.sandbox == "local" or findings.test("docker", _docker):
+    if settings.sandbox != "docker" or findings.test("docker", _docker):
         _sandbox_and_checks(with_a_check(settings, repository, findings.say), repository, findings)
     else:
         findings.note("sandbox", "skipped", "the image and the checks need Docker")
@@ -130,7 +131,8 @@ def _sandbox_and_checks(settings: Settings, repository: Repository, findings: Fi
         backends.append(
             stack.enter_context(closing(prepare(environment, repository, base, NO_RUN, findings.say)))
         )
-        return f"{environment.image or 'local'} starts" + (", and is set up" if environment.setup else "")
+        where = f" on {environment.cluster}" if environment.cluster else ""
+        return f"{environment.image or 'local'} starts{where}" + ", and is set up" * bool(environment.setup)
 
     def run(check: str, hidden: bool) -> str:
         folder = settings.hidden_files if hidden else None
@@ -156,14 +158,18 @@ def _sandbox_and_checks(settings: Settings, repository: Repository, findings: Fi
 def _call(model: Model, settings: Settings, *, works: bool) -> str:
     gateway = Gateway(Budget(Limits(seconds=SECONDS_FOR_A_MODEL)), threading.Event())
     catalog.check(model, needs_price=settings.max_cost is not None)
+    cli = cli_of(model)
+    sign_in = f", signed in through {cli.sign_in()}" if cli else ""
 
     def wait_no_longer(fault: str) -> None:
         raise ModelFailure(fault.partition("; trying ")[0])
 
     try:
-        reply = gateway.ask([model], QUESTION, [BASH], on_wait=wait_no_longer)
+        with closing(gateway):
+            reply = gateway.ask([model], QUESTION, [BASH], on_wait=wait_no_longer)
     except OutOfBudget as error:
         raise Refusal(f"{model.name} gave no answer in {SECONDS_FOR_A_MODEL} s; check its server") from error
     if works and not reply.calls:
-        raise Refusal(f"{model.name} answers, but called no tool; try --no-native-tools {model.name}")
-    return f"{model.name} {'called a tool' if reply.calls else 'answered'} in {reply.seconds:.1f} s"
+        cure = "update it" if cli else f"try --no-native-tools {model.name}"
+        raise Refusal(f"{model.name} answers, but called no tool; {cure}")
+    return f"{model.name} {'called a tool' if reply.calls else 'answered'} in {reply.seconds:.1f} s{sign_in}"

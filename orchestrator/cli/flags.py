@@ -18,7 +18,8 @@ class Flag(NamedTuple):
 
 PANELS = {
     "Models": (
-        Flag("models", "--model", "NAME...", "The agents' model, by its LiteLLM name. Weakest first."),
+        Flag("models", "--model", "NAME...", "A LiteLLM name, claude-code or codex. Weakest first."),
+        Flag("child_models", "--child-model", "NAME...", "The same for children. Default: as --model."),
         Flag("auditors", "--auditor", "NAME...", "The auditor's model, from another maker."),
         Flag("fallbacks", "--fallback", "NAME...", "A model to use when the agents' one fails."),
         Flag("allow_same_maker", "--allow-same-maker", "", "Let a maker audit itself. Tags will say so."),

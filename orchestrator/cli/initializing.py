@@ -15,8 +15,8 @@ from .common import open_repository, print_json
 from .screen import Screen
 
 NOT_FOUND = {
-    "model": "no provider's key is set; set one, or name a model in the file",
-    "auditor": "no key for a second maker is set; set one, or name an auditor in the file",
+    "model": "no provider's key is set, and neither claude nor codex is installed; name a model in the file",
+    "auditor": "no key or CLI of a second maker was found; add one, or name an auditor in the file",
     "check": "no test command was found; name one in the file",
     "setup": "none seems needed",
 }

@@ -57,7 +57,10 @@ def changes_from(flags: Mapping[str, Any], before: Mapping[str, Any], name: Nami
 def chosen_settings(root: Path, flags: Mapping[str, Any], name: Naming, *, trusted: bool) -> Fields:
     """The file's settings with the flags on top. Models may still be missing."""
     in_file = read_settings_file(root)
-    chosen = in_file | changes_from(flags, in_file, name)
+    changes = changes_from(flags, in_file, name)
+    if changes.get("sandbox", "dask") != "dask":
+        in_file.pop("cluster", None)  # It goes with the sandbox that the flag replaces.
+    chosen = in_file | changes
     if not trusted:
         _refuse_risks(in_file, flags, chosen, name)
     return chosen

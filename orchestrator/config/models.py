@@ -10,7 +10,7 @@ from ...agents.models.records import Model
 from ...sandboxes.record import Refusal
 from .values import Fields, Naming, known_keys
 
-ROLES = ("models", "auditors", "fallbacks")
+ROLES = ("models", "child_models", "auditors", "fallbacks")
 DETAILS = ("endpoint", "key_env", "makers", "price", "context_tokens", "native_tools")
 """The flags that are about one model."""
 

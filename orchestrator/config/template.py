@@ -1,11 +1,13 @@
 """The commented settings file that `init` writes."""
 
 import json
+import shutil
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...agents.models.makers import independent
+from ...agents.models.makers import independent, makers_of
 from ...agents.models.records import Model
+from ...agents.models.subscriptions import CLIS
 from .values import VERSION
 
 MODELS_BY_KEY = {
@@ -29,21 +31,26 @@ class Found(NamedTuple):
 
 
 def models_for(environment: Mapping[str, str]) -> tuple[str | None, str | None]:
-    """A model and an auditor of different makers, as far as the keys that are set allow."""
+    """A model and an auditor of different makers, as far as the keys and the installed CLIs allow."""
     names = [
         name for key, names in MODELS_BY_KEY.items() if environment.get(key, "").strip() for name in names
+    ]
+    names += [
+        cli.name for cli in CLIS.values() if shutil.which(cli.program, path=environment.get("PATH", ""))
     ]
     others = (name for name in names if independent(Model(name=names[0]), Model(name=name)))
     return next(iter(names), None), next(others, None)
 
 
 def settings_text(found: Found) -> str:
-    other_maker = "anthropic/claude-sonnet-5-5" if "openai" in (found.model or "") else "openai/gpt-5.6"
+    is_openai = "openai" in makers_of(Model(name=found.model or ""))
+    other_maker = "anthropic/claude-sonnet-5-5" if is_openai else "openai/gpt-5.6"
     return f"""\
 # Countersign's settings for this repository. A flag outranks its key here.
 version = {VERSION}
 
 # LiteLLM names. Keys come from each provider's usual variable, never from this file.
+# "claude-code" and "codex" use that program and its sign-in, and need no key.
 {_line("models", [found.model] if found.model else None, ["anthropic/claude-sonnet-5-5"])}
 # The auditor must come from another maker than the agents' model.
 {_line("auditors", [found.auditor] if found.auditor else None, [other_maker])}

@@ -8,7 +8,8 @@ from ...agents.models.records import Model
 from ..settings import Settings
 
 HARMLESS = frozenset(
-    {"models", "auditors", "fallbacks", "kind", "checks", "final_checks", "may_edit", "known_failing"}
+    {"models", "child_models", "auditors", "fallbacks"}
+    | {"kind", "checks", "final_checks", "may_edit", "known_failing"}
     | {"image", "setup", "command_timeout", "exam_timeout", "on_unverified", "corrections", "audit_steps"}
     | {"max_tokens", "max_cost", "max_time", "max_steps", "max_depth", "max_agents", "parallel"}
 )
@@ -17,7 +18,8 @@ HARMLESS = frozenset(
 RISKS = {
     "env": "hands your variables to the repository's code",
     "notify": "sends news of the run to a host of its choice",
-    "sandbox": "runs commands outside a container",
+    "sandbox": "runs commands outside a container of this machine",
+    "cluster": "sends your code to a host of its choice",
     "network": "opens the sandbox to the network",
     "memory_mb": "raises the sandbox's memory limit",
     "hidden_files": "reads a folder of this machine",
@@ -39,9 +41,9 @@ FIXED_ROUTES = frozenset(
     }
     | {"deepseek", "fireworks_ai", "gemini", "groq", "hosted_vllm", "litellm_proxy", "lm_studio", "minimax"}
     | {"mistral", "moonshot", "ollama", "ollama_chat", "openai", "openrouter", "together_ai", "vertex_ai"}
-    | {"xai", "zai"}
+    | {"xai", "zai", "claude-code", "codex"}
 )
-"""LiteLLM routes whose host no model name can choose. Others take a URL, read files or load code."""
+"""Routes whose host no model name can choose. Others take a URL, read files or load code."""
 
 PLAIN_NAME = re.compile(r"(?!.*(\.\.|arn:|os\.environ))\w[\w.:@-]*(/\w[\w.:@-]*)*", re.ASCII)
 LOCAL_SERVER = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/v1)?/?")

@@ -18,6 +18,7 @@ class RecordingAuditor:
         self._replies = list(agent.audit_replies) if agent else []
         self._receipts = list(agent.audit_receipts) if agent else []
         self._sandbox: Sandbox | None = None
+        self._asked: Sequence[Message] = ()
 
     @property
     def context_tokens(self) -> int | None:
@@ -32,7 +33,9 @@ class RecordingAuditor:
             return self._replies.pop(0)
         if not self._models:
             raise ModelFailure("no auditor differs in maker from all the models that did the work")
-        return self._run.ask(self._agent, "auditor", self._models, messages, tools)
+        reply = self._run.ask(self._agent, "auditor", self._models, messages, tools)
+        self._asked = [*messages, reply.message]
+        return reply
 
     def look(self, command: str) -> Receipt:
         if self._receipts:
@@ -45,5 +48,6 @@ class RecordingAuditor:
         return receipt
 
     def close(self) -> None:
+        self._run.gateway.end(self._asked)
         if self._sandbox:
             self._sandbox.close()

@@ -13,6 +13,7 @@ from ...verifiers.verdicts import Claim, Demand
 from ..ledger.agent import Agent
 from ..ledger.events import AgentStarted
 from ..ledger.state import RunState
+from . import roster
 from .run import Run
 
 GUIDANCE_FILES = ("AGENTS.md", "CLAUDE.md")
@@ -45,6 +46,7 @@ def child_brief(assignment: Assignment, parent: Agent, state: RunState) -> Brief
         may_edit=above.may_edit if asked is None else may_free(asked, above.may_edit),
         known_failing=above.known_failing,
         premises=tuple(premise for text in assignment.premises for premise in _premises(text, parent, state)),
+        model=assignment.model if assignment.model in roster.choices(state.settings) else None,
     )
 
 
@@ -63,7 +65,7 @@ def start_agent(
         brief=brief,
         commit=commit,
         tree=run.repository.tree_of(commit),
-        model=run.settings.models[0].name,
+        model=brief.model or roster.ladder(run.settings, is_child=parent is not None)[0].name,
         system=prompts.SYSTEM,
         opening=prompts.opening(brief, guidance, [lesson.text for lesson in run.lessons]),
         lessons=tuple(lesson.id for lesson in run.lessons),

@@ -46,6 +46,7 @@ def compact(seat: Seat, models: Sequence[Model], must: bool = False) -> bool:
             agent.notes or "",
             room=min(size // 4, (size - _size(history[len(history) - kept :])) // 2),
         )
+    run.gateway.end(agent.messages)
     run.journal.record(Compacted(agent=agent.id, digest=text, kept=kept))
     return True
 

@@ -45,7 +45,7 @@ def boundary(seat: Seat) -> None:
     same_maker = bool(by and not roster.is_independent(by, worked, settings))
     verdict = verdict.model_copy(update={"same_maker": same_maker, "not_shown": (*verdict.not_shown, *notes)})
 
-    stronger = roster.stronger_than(agent.model, settings)
+    stronger = roster.stronger_than(agent.model, settings, is_child=agent.parent is not None)
     situation = Situation(
         outcome=reported.report.outcome,
         verdict=verdict,
@@ -54,6 +54,8 @@ def boundary(seat: Seat) -> None:
         is_root=agent.parent is None,
     )
     move, outcome = next_move(situation, run.edge.policy or POLICIES[settings.on_unverified])
+    if move != "object":
+        run.gateway.end(agent.messages)
     if move == "pass_up":
         learn(agent, run.state, bench)
     if move == "ask_user":

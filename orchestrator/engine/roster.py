@@ -1,6 +1,6 @@
 """Which model works, and which may audit it. Nothing here does I/O."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ...agents.models.makers import independent
 from ...agents.models.records import Model
@@ -9,20 +9,34 @@ from ..settings import Settings
 
 def model_named(name: str, settings: Settings) -> Model:
     """A resume may have taken the model out of the settings. Its name still tells its maker."""
-    known = (*settings.models, *settings.fallbacks, *settings.auditors)
+    known = (*settings.workers, *settings.auditors)
     return next((model for model in known if model.name == name), Model(name=name))
 
 
-def workers(name: str, settings: Settings) -> list[Model]:
+def ladder(settings: Settings, is_child: bool) -> tuple[Model, ...]:
+    """An agent starts on the first, and `escalate` moves it up."""
+    return settings.child_models if is_child and settings.child_models else settings.models
+
+
+def choices(settings: Settings) -> list[str]:
+    """What a parent may choose from for a child, the default first. Only child models open that choice."""
+    names = _names((*settings.child_models, *settings.models))
+    return names if settings.child_models and len(names) > 1 else []
+
+
+def workers(name: str, settings: Settings, is_child: bool = False) -> list[Model]:
     """The agent's model, then its fallbacks."""
-    chosen = next((model for model in settings.models if model.name == name), settings.models[0])
+    own = ladder(settings, is_child)
+    chosen = next((model for model in (*own, *settings.models) if model.name == name), own[0])
     return [chosen, *(model for model in settings.fallbacks if model != chosen)]
 
 
-def stronger_than(name: str, settings: Settings) -> str | None:
-    ladder = list(dict.fromkeys(model.name for model in settings.models))
-    above = ladder[ladder.index(name) + 1 :] if name in ladder else ladder[1:]
-    return above[0] if above else None
+def stronger_than(name: str, settings: Settings, is_child: bool = False) -> str | None:
+    own = _names(ladder(settings, is_child))
+    for names in (own, _names(settings.models)):
+        if name in names:
+            return next(iter(names[names.index(name) + 1 :]), None)
+    return next(iter(own[1:]), None)
 
 
 def is_independent(auditor: Model, worked: Collection[str], settings: Settings) -> bool:
@@ -37,3 +51,7 @@ def auditors(worked: Collection[str], settings: Settings) -> list[Model]:
         if settings.allow_same_maker
         else [m for m in candidates if is_independent(m, worked, settings)]
     )
+
+
+def _names(models: Iterable[Model]) -> list[str]:
+    return list(dict.fromkeys(model.name for model in models))

@@ -8,7 +8,7 @@ from ...agents.briefs import Report
 from ...agents.models.gateway import estimate_tokens
 from ...agents.models.records import ContextOverflow, ModelFailure
 from ...agents.quoting import clip
-from ...agents.tools import BASH, DELEGATE, MAX_SUMMARY, REPORT, Bash, Reporting, read_call
+from ...agents.tools import BASH, MAX_SUMMARY, REPORT, Bash, Reporting, delegate_tool, read_call
 from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Ending, Execution, Receipt
 from ..ledger.agent import Agent
@@ -34,8 +34,9 @@ def think(seat: Seat) -> None:
     while agent.notices:
         run.journal.record(Told(agent=agent.id, text=agent.notices[0], why="notice"))
 
-    models = roster.workers(agent.model, run.settings)
-    tools = [BASH, DELEGATE, REPORT] if agent.depth < run.settings.max_depth else [BASH, REPORT]
+    models = roster.workers(agent.model, run.settings, is_child=agent.parent is not None)
+    delegate = delegate_tool(roster.choices(run.settings))
+    tools = [BASH, delegate, REPORT] if agent.depth < run.settings.max_depth else [BASH, REPORT]
     context = run.gateway.context_tokens(models[0])
     if context and estimate_tokens(agent.messages, tools) > context * FULL:
         compact(seat, models)

@@ -1,0 +1,76 @@
+"""What a conversation needs of a CLI, whichever it is."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from ....sandboxes.record import Refusal
+from ..faults import Fault
+from ..records import Price, Usage
+from .process import Json, Process
+
+SECONDS_TO_START = 60
+SECONDS_FOR_A_TOOL = 2_000_000
+"""23 days, about the most that a JavaScript timer holds."""
+
+
+@dataclass
+class Progress:
+    """What a CLI has printed so far comes to this."""
+
+    usage: Usage = field(default_factory=lambda: Usage(cost=None))
+    """Since it started."""
+    replies: int = 0
+    """How many times its model has answered."""
+    counted_calls: set[str] = field(default_factory=set[str])
+    """The ids of the tool calls whose replies are in `usage`."""
+    said: list[str] = field(default_factory=list[str])
+    ended: bool = False
+    """Its turn is over, and it waits to be spoken to."""
+    fault: Fault | None = None
+
+
+class Cli(ABC):
+    name: ClassVar[str]
+    """As in `--model`."""
+    program: ClassVar[str]
+    maker: ClassVar[str]
+    context_tokens: ClassVar[int]
+    highest_price: ClassVar[Price | None] = None
+    """For one that reports its cost: what a budget sets aside until it has."""
+    call_id_key: ClassVar[str]
+    """Where an MCP call carries the id that the model gave it."""
+    switches: ClassVar[dict[str, str]] = {}
+
+    @abstractmethod
+    def __init__(self, process: Process, model: str, system: str, server: Json) -> None:
+        """Start it. `model` is empty for its default one, and `server` starts our MCP server."""
+        self.progress = Progress()
+        self._process = process
+
+    @abstractmethod
+    def say(self, text: str) -> None:
+        """Begin a turn."""
+
+    @abstractmethod
+    def hear(self, record: Json) -> None:
+        """Bring `progress` up to date with a line that it printed."""
+
+    @classmethod
+    @abstractmethod
+    def sign_in(cls) -> str:
+        """The kind of sign-in that it says it has. Raises `Refusal` if it has none."""
+
+    @classmethod
+    def path(cls) -> str:
+        if not (found := shutil.which(cls.program)):
+            raise Refusal(f"{cls.name} needs the program `{cls.program}`, which is not on PATH; install it")
+        return str(Path(found).absolute())
+
+    @classmethod
+    def environment(cls) -> dict[str, str]:
+        """Countersign's own hooks stand down where they see the last of these."""
+        return {**os.environ, **cls.switches, "COUNTERSIGN_INSIDE": "1"}
