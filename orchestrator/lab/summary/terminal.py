@@ -1,0 +1,45 @@
+"""The headline figures, in 80 columns."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ...views.terminal import QUIET, WARNING
+from ..results import Row
+from .caveats import SIMULATED, caveats
+from .columns import Column, fraction, percent, tokens, total
+from .groups import ORIGINS, Origin, finished, grouped, names
+
+COLUMNS: dict[str, Column] = {
+    "built": fraction("built", "features"),
+    "green\nlies": total("green_lies"),
+    "of jobs": percent("green_lies", "jobs"),
+    "held\nup": total("held_up"),
+    "of honest\njobs": percent("held_up", "honest_jobs"),
+    "dead-\nlocks": total("deadlocks"),
+    "tokens": tokens,
+}
+TITLES: dict[Origin, str] = {"real": "REAL MODELS", "simulated": f"SIMULATED. {SIMULATED}"}
+
+
+def table(rows: Sequence[Row]) -> RenderableType:
+    parts: list[RenderableType] = []
+    for origin in ORIGINS:
+        if cells := finished(rows, origin):
+            parts += [Text(TITLES[origin], "bold"), _by_policy(cells), Text()]
+    parts.append(Text("In brackets: 95% confidence intervals." if parts else "No cell finished.", QUIET))
+    return Group(*parts, *(Text(line, WARNING) for line in caveats(rows)))
+
+
+def _by_policy(rows: Sequence[Row]) -> Table:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    grid.add_column("policy", overflow="fold")
+    for heading in COLUMNS:
+        grid.add_column(heading, justify="right", overflow="fold")
+    for group in grouped(rows, "policy"):
+        texts = (*names(group[0], ["policy"]), *(column(group) for column in COLUMNS.values()))
+        grid.add_row(*map(Text, texts))
+    return grid
