@@ -1,4 +1,4 @@
-"""Docker and local sandboxes behind one protocol."""
+"""Docker, local and cluster sandboxes behind one protocol."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,8 @@ from ..git import Repository
 from ..git.process import one_line
 from ..protocol import Backend, SandboxError
 from ..record import Refusal
-from . import local
+from . import cluster, local
+from .cluster import cache
 from .environment import Environment
 from .host import Host, store_id
 from .sandbox import LiveBackend
@@ -22,6 +23,8 @@ def check_at_a_glance(environment: Environment) -> None:
         from .containers import reach
 
         reach().close()
+    elif environment.kind == "dask":
+        cluster.check(environment)
 
 
 def prepare(
@@ -32,16 +35,30 @@ def prepare(
     say: Callable[[str], None],
 ) -> Backend:
     """A backend that has been seen to work, with its set-up done. `say` hears of slow steps."""
-    host = _host(environment, repository, run_id, say)
-    supply = Supply(host, environment, repository, base_commit, say)
-    try:
-        supply.start()
-    except BaseException as error:
-        supply.close()
-        if isinstance(error, SandboxError):
-            raise Refusal(_explain(error, environment)) from error
-        raise
-    return LiveBackend(supply, host.description)
+
+    def serve(host: Host) -> Backend:
+        supply = Supply(host, environment, repository, base_commit, say)
+        try:
+            supply.start()
+        except BaseException as error:
+            supply.close()
+            if isinstance(error, SandboxError):
+                raise Refusal(_explain(error, environment)) from error
+            raise
+        return LiveBackend(supply, host.description)
+
+    environment.host_variables()
+    if environment.kind == "local":
+        return serve(local.LocalHost(environment, repository, run_id))
+    if environment.kind == "dask":
+        address = cluster.check(environment)
+        from .cluster.backend import ClusterBackend
+
+        return ClusterBackend(address, environment, repository, run_id, say, serve)
+    # Docker's SDK takes a quarter of a second to import.
+    from .containers import DockerHost
+
+    return serve(DockerHost(environment, store_id(repository), run_id, say))
 
 
 def sweep(is_live: Callable[[str], bool], repository: Repository) -> None:
@@ -56,22 +73,15 @@ def drop_setup_cache(repository: Repository) -> None:
     from . import containers
 
     local.drop_layers(repository)
+    cache.drop_layers(repository)
     containers.drop_layers(store_id(repository))
-
-
-def _host(environment: Environment, repository: Repository, run_id: str, say: Callable[[str], None]) -> Host:
-    environment.host_variables()
-    if environment.kind == "local":
-        return local.LocalHost(environment, repository, run_id)
-    # Docker's SDK takes a quarter of a second to import.
-    from .containers import DockerHost
-
-    return DockerHost(environment, store_id(repository), run_id, say)
 
 
 def _explain(error: SandboxError, environment: Environment) -> str:
     if isinstance(error, SetupFailed):
         return f"The set-up {error}: {one_line(error.output[-400:]) or 'no output'}; correct --setup."
+    if isinstance(error, cluster.NoWorker):
+        return f"The cluster at {environment.cluster} has no worker left; start one."
     if environment.kind == "local":
         return f"The local sandbox did not start ({error}); it needs bash, git and coreutils on PATH."
     return f"{environment.image} did not start ({error}); use an image with bash, git and coreutils."

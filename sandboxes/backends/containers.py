@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import docker
@@ -16,16 +17,16 @@ from ..git.process import one_line
 from ..protocol import SandboxError
 from ..record import Refusal
 from .environment import Environment
-from .host import ROOT, SEND_SECONDS, boot_command, new_mark, receive_from
+from .host import CORES_HERE, ROOT, SEND_SECONDS, boot_command, new_mark, receive_from
 
-RUN_LABEL, STORE_LABEL = "countersign.run", "countersign.store"
-_LAYERS = "countersign-setup"
+RUN_LABEL, STORE_LABEL, WORKER_LABEL = "countersign.run", "countersign.store", "countersign.worker"
+LAYERS = "countersign-setup"
 _MOST_PROCESSES = 4096
 # What package managers need in order to install files for other users.
 _SETUP_CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID"]
 _SECONDS_FOR_A_RESTART = 60
 _SECONDS_TO_VANISH = 30
-_FAULTS = (DockerException, OSError)
+FAULTS = (DockerException, OSError)
 
 
 def connect(timeout: int = 1800) -> Any:
@@ -38,9 +39,9 @@ def reach() -> Any:
     try:
         connect(timeout=10).close()
         return connect()
-    except _FAULTS as error:
+    except FAULTS as error:
         raise Refusal(
-            f"Docker cannot be reached ({_cause(error)}); start it, or pass --sandbox local."
+            f"Docker cannot be reached ({cause(error)}); start it, or pass --sandbox local."
         ) from error
 
 
@@ -76,62 +77,41 @@ class Container:
 
     def save(self, layer: str) -> None:
         try:
-            self._api.commit(self._name, _LAYERS, layer, conf={"Labels": {RUN_LABEL: ""}})
-        except _FAULTS as error:
-            raise SandboxError(f"Docker could not save the set-up: {_cause(error)}") from error
+            self._api.commit(self._name, LAYERS, layer, conf={"Labels": {RUN_LABEL: "", WORKER_LABEL: ""}})
+        except FAULTS as error:
+            raise SandboxError(f"Docker could not save the set-up: {cause(error)}") from error
+
+    def hang_up(self) -> None:
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
 
     def destroy(self) -> None:
         with self._destroying:
-            if self._socket:
-                # Docker cannot remove a container whose output waits for a reader.
-                with suppress(OSError):
-                    self._socket.shutdown(socket.SHUT_RDWR)
-            _remove(self._api, self._name)
+            # Docker cannot remove a container whose output waits for a reader.
+            self.hang_up()
+            remove(self._api, self._name)
             if self._socket:
                 self._stream.close()
                 self._socket.close()
 
 
-class DockerHost:
-    saves_layers = True
+@dataclass(frozen=True)
+class Launcher:
+    """Starts containers with one run's limits and labels."""
 
-    def __init__(self, environment: Environment, store: str, run: str, say: Callable[[str], None]) -> None:
-        if not environment.image:
-            raise Refusal("A Docker sandbox needs an image; pass --image.")
-        self._api = reach()
-        image = self._find(environment.image, say)
-        self.identity: str = image["Id"]
-        self.description = f"docker, {environment.image}"
-        self._as_root = (image.get("Config") or dict[str, str]()).get("User", "").split(":")[0] in (
-            "",
-            "0",
-            "root",
-        )
-        self._environment = environment
-        self._labels = {RUN_LABEL: run, STORE_LABEL: store}
+    api: Any
+    labels: dict[str, str]
+    memory_mb: int
+    network: bool
 
-    def has(self, layer: str) -> bool:
-        try:
-            return bool(self._api.images(f"{_LAYERS}:{layer}", quiet=True))
-        except _FAULTS:
-            return False
-
-    def start(self, layer: str | None, *, for_setup: bool) -> Container:
-        deadline = time.monotonic() + _SECONDS_FOR_A_RESTART
-        while True:
-            try:
-                return self._start(f"{_LAYERS}:{layer}" if layer else self.identity, for_setup)
-            except _FAULTS as error:
-                if isinstance(error, APIError) or time.monotonic() > deadline:
-                    raise SandboxError(f"Docker could not start a container: {_cause(error)}") from error
-            time.sleep(1)
-
-    def _start(self, image: str, for_setup: bool) -> Container:
-        mark, memory = new_mark(), f"{self._environment.memory_mb}m"
-        container = Container(self._api, name := f"countersign-{mark}")
-        limits = self._api.create_host_config(
+    def start(self, image: str, *, for_setup: bool, make_root: bool) -> Container:
+        """`make_root` is for an image whose user could not make the sandbox's folder."""
+        mark, memory = new_mark(), f"{self.memory_mb}m"
+        container = Container(self.api, name := f"countersign-{mark}")
+        limits = self.api.create_host_config(
             auto_remove=True,
-            network_mode="default" if for_setup or self._environment.network else "none",
+            network_mode="default" if for_setup or self.network else "none",
             cap_drop=["ALL"],
             cap_add=_SETUP_CAPABILITIES if for_setup else [],
             security_opt=["no-new-privileges"],
@@ -142,59 +122,102 @@ class DockerHost:
         )
         try:
             # Input closes with the stream, so the container ends when this process does.
-            self._api.create_container(
+            self.api.create_container(
                 image,
                 name=name,
                 entrypoint=boot_command(ROOT, mark),
                 command=[],
                 stdin_open=True,
                 hostname="sandbox",
-                labels=self._labels,
+                labels=self.labels,
                 healthcheck={"test": ["NONE"]},
                 host_config=limits,
                 use_config_proxy=False,
             )
-            if not self._as_root and image == self.identity:
-                self._api.put_archive(name, "/", _open_folder(ROOT))
+            if make_root:
+                self.api.put_archive(name, "/", _open_folder(ROOT))
             container.attach()
-            self._api.start(name)
+            self.api.start(name)
         except BaseException:
             container.destroy()
             raise
         return container
+
+
+class DockerHost:
+    saves_layers = True
+    cores = CORES_HERE
+
+    def __init__(self, environment: Environment, store: str, run: str, say: Callable[[str], None]) -> None:
+        if not environment.image:
+            raise Refusal("A Docker sandbox needs an image; pass --image.")
+        self._api = reach()
+        image = self._find(environment.image, say)
+        self.identity: str = image["Id"]
+        self.description = f"docker, {environment.image}"
+        self._as_root = runs_as_root(image)
+        labels = {RUN_LABEL: run, STORE_LABEL: store}
+        self._launcher = Launcher(self._api, labels, environment.memory_mb, environment.network)
+
+    def has(self, layer: str) -> bool:
+        try:
+            return bool(self._api.images(f"{LAYERS}:{layer}", quiet=True))
+        except FAULTS:
+            return False
+
+    def start(self, layer: str | None, *, for_setup: bool) -> Container:
+        image = f"{LAYERS}:{layer}" if layer else self.identity
+        deadline = time.monotonic() + _SECONDS_FOR_A_RESTART
+        while True:
+            try:
+                return self._launcher.start(
+                    image, for_setup=for_setup, make_root=not (layer or self._as_root)
+                )
+            except FAULTS as error:
+                if isinstance(error, APIError) or time.monotonic() > deadline:
+                    raise SandboxError(f"Docker could not start a container: {cause(error)}") from error
+            time.sleep(1)
 
     def _find(self, name: str, say: Callable[[str], None]) -> dict[str, Any]:
         try:
             with suppress(NotFound):
                 return self._api.inspect_image(name)
             say(f"Pulling {name}")
-            for event in self._api.pull(name, stream=True, decode=True):
-                if "error" in event:
-                    raise DockerException(event["error"])
-            return self._api.inspect_image(name)
-        except _FAULTS as error:
+            return pull(self._api, name)
+        except FAULTS as error:
             raise Refusal(
-                f"The image {one_line(name)} is not here and cannot be pulled ({_cause(error)}); "
+                f"The image {one_line(name)} is not here and cannot be pulled ({cause(error)}); "
                 "build it, or name another with --image."
             ) from error
 
 
+def pull(api: Any, name: str) -> dict[str, Any]:
+    for event in api.pull(name, stream=True, decode=True):
+        if "error" in event:
+            raise DockerException(event["error"])
+    return api.inspect_image(name)
+
+
+def runs_as_root(image: dict[str, Any]) -> bool:
+    return (image.get("Config") or dict[str, str]()).get("User", "").split(":")[0] in ("", "0", "root")
+
+
 def sweep(is_live: Callable[[str], bool], store: str) -> None:
-    with suppress(*_FAULTS), connect(timeout=5) as api:
+    with suppress(*FAULTS), connect(timeout=5) as api:
         for container in api.containers(all=True, filters={"label": f"{STORE_LABEL}={store}"}):
             if (run := container["Labels"].get(RUN_LABEL)) and not is_live(run):
-                _remove(api, container["Id"])
+                remove(api, container["Id"])
 
 
 def drop_layers(store: str) -> None:
-    with suppress(*_FAULTS), connect(timeout=60) as api:
-        for image in api.images(_LAYERS, filters={"label": f"{STORE_LABEL}={store}"}):
+    with suppress(*FAULTS), connect(timeout=60) as api:
+        for image in api.images(LAYERS, filters={"label": f"{STORE_LABEL}={store}"}):
             # Docker refuses for one that a live run is using.
             with suppress(APIError):
                 api.remove_image(image["Id"])
 
 
-def _remove(api: Any, name: str) -> None:
+def remove(api: Any, name: str) -> None:
     """If Docker is out of reach, the container ends with its stream, or at the next sweep."""
     deadline = time.monotonic() + _SECONDS_TO_VANISH
     while time.monotonic() < deadline:
@@ -204,7 +227,7 @@ def _remove(api: Any, name: str) -> None:
             return None
         except APIError:
             time.sleep(0.05)  # Docker is removing it already.
-        except _FAULTS:
+        except FAULTS:
             return None
     return None
 
@@ -218,7 +241,7 @@ def _open_folder(path: str) -> bytes:
     return archive.getvalue()
 
 
-def _cause(error: BaseException) -> str:
+def cause(error: BaseException) -> str:
     """The innermost words, without the layers of HTTP around them."""
     while not isinstance(error, APIError) and (inner := error.__cause__ or error.__context__):
         error = inner

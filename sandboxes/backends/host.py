@@ -1,6 +1,7 @@
 """All that differs between kinds of sandbox: how a bash is started, cut off, saved and ended."""
 
 import hashlib
+import os
 import secrets
 import socket
 from abc import ABC, abstractmethod
@@ -13,6 +14,7 @@ ROOT = "/sandbox"
 """Where a sandbox keeps its files, as seen from inside, unless it shares the host's file system."""
 
 SEND_SECONDS = 600
+CORES_HERE = os.cpu_count() or 1
 
 
 class Box(Protocol):
@@ -53,6 +55,11 @@ class Host(Protocol):
 
     @property
     def saves_layers(self) -> bool: ...
+
+    @property
+    def cores(self) -> int:
+        """Of all the machines that start its boxes."""
+        ...
 
     def has(self, layer: str) -> bool: ...
 

@@ -18,7 +18,7 @@ from ..git.process import one_line
 from ..protocol import SandboxError
 from .bubblewrap import find_bubblewrap
 from .environment import Environment
-from .host import ROOT, SEND_SECONDS, boot_command, digest, new_mark, receive_from, store_id
+from .host import CORES_HERE, ROOT, SEND_SECONDS, boot_command, digest, new_mark, receive_from, store_id
 
 _ROUNDS_OF_KILLING = 100
 
@@ -86,6 +86,7 @@ class LocalHost:
         self.saves_layers = self._bubblewrap is not None
         self.description = "local, bubblewrap" if self._bubblewrap else "local, not isolated"
         self.identity = digest(self.description, platform.node(), platform.release(), self._path)
+        self.cores = CORES_HERE
         self._network = environment.network
         self._layers = _layers(repository)
         self._store = store_id(repository)

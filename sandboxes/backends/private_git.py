@@ -15,6 +15,7 @@ from .changes import (
     size_note,
     too_large,
 )
+from .host import pack_for
 from .supervisor import Supervisor, TooLarge
 
 FOLDER = "state/git"
@@ -70,8 +71,8 @@ class PrivateGit:
         return self.git("ls-files", "-z", *options).split("\0")[:-1]
 
     def fetch(self, revision: str, known: Iterable[str]) -> None:
-        pack = self._repository.pack(revision, known)
-        self._supervisor.ask("feed_git", str(len(pack)), "index-pack", "--stdin", payload=pack)
+        size, pack = pack_for(self._supervisor.box, self._repository, revision, known)
+        self._supervisor.ask("feed_git", str(size), "index-pack", "--stdin", payload=pack)
 
     def switch(self, tree: str) -> str:
         """Make the files those of a tree that was fetched, and return a parentless commit of it."""

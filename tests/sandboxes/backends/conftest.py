@@ -7,6 +7,7 @@ import pytest
 from countersign.sandboxes.backends import Environment, drop_setup_cache, local, prepare
 from countersign.sandboxes.backends.bubblewrap import find_bubblewrap
 from countersign.sandboxes.git import Repository
+from support.cluster import started
 from support.images import docker_available, test_image
 from support.repos import make_repo
 
@@ -21,12 +22,16 @@ def bubblewrap_works():
 class Bench:
     """A repository, and backends of one kind for it."""
 
-    def __init__(self, kind, folder):
-        if kind == "docker" and not docker_available():
+    def __init__(self, kind, folder, request):
+        self.in_docker = kind in ("docker", "dask")
+        if self.in_docker and not docker_available():
             pytest.skip("needs Docker")
         if kind == "bubblewrap" and not bubblewrap_works():
             pytest.skip("needs bubblewrap")
         self.kind, self.run_id, self.said, self.backends = kind, uuid.uuid4().hex, [], []
+        self.where = {"kind": kind, "image": test_image()} if self.in_docker else {"kind": "local"}
+        if kind == "dask":
+            self.where["cluster"] = request.getfixturevalue("cluster").address
         self.repository = Repository.open(make_repo(folder / "my répo", FILES))
         self.base = self.repository.head()
 
@@ -36,11 +41,10 @@ class Bench:
         return self.repository.commit(self.repository.edit(parent, contents), [parent], "Edit")
 
     def prepare(self, base=None, **settings):
-        where = {"kind": "docker", "image": test_image()} if self.kind == "docker" else {"kind": "local"}
         with pytest.MonkeyPatch.context() as patch:
             if self.kind == "plain":
                 patch.setattr(local, "find_bubblewrap", lambda *_: None)
-            environment = Environment(**where | settings)
+            environment = Environment(**self.where | settings)
             backend = prepare(environment, self.repository, base or self.base, self.run_id, self.said.append)
         self.backends.append(backend)
         return backend
@@ -62,22 +66,29 @@ class Bench:
         drop_setup_cache(self.repository)
 
 
-@pytest.fixture(scope="module", params=["docker", "bubblewrap", "plain"])
+@pytest.fixture(scope="session")
+def cluster():
+    """Two workers, for the tests that leave them alive."""
+    with started() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module", params=["docker", "bubblewrap", "plain", "dask"])
 def kind(request):
     return request.param
 
 
 @pytest.fixture
-def bench(kind, tmp_path):
-    bench = Bench(kind, tmp_path)
+def bench(kind, tmp_path, request):
+    bench = Bench(kind, tmp_path, request)
     yield bench
     bench.close()
 
 
 @pytest.fixture(scope="module")
-def shared(kind, tmp_path_factory):
+def shared(kind, tmp_path_factory, request):
     """One sandbox for all the tests of a module that leave it usable, since a container takes a second."""
-    bench = Bench(kind, tmp_path_factory.mktemp("shared"))
+    bench = Bench(kind, tmp_path_factory.mktemp("shared"), request)
     bench.sandbox = bench.open()
     yield bench
     bench.close()

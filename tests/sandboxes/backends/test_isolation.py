@@ -14,8 +14,8 @@ from countersign.sandboxes.backends import sweep
 from countersign.sandboxes.record import Refusal
 from support.images import test_image
 
-isolated = pytest.mark.parametrize("kind", ["docker", "bubblewrap"], indirect=True)
-in_docker = pytest.mark.parametrize("kind", ["docker"], indirect=True)
+isolated = pytest.mark.parametrize("kind", ["docker", "bubblewrap", "dask"], indirect=True)
+in_docker = pytest.mark.parametrize("kind", ["docker", "dask"], indirect=True)
 INTERFACES = "echo $(cut -d: -f1 -s /proc/net/dev)"
 
 
@@ -45,7 +45,7 @@ def test_only_named_variables_enter_and_no_record_has_their_values(bench, monkey
     monkeypatch.setenv("UNNAMED", "placeholder")
     sandbox = bench.open(env=("NAMED",), setup='test -n "$NAMED"')
     assert sandbox.run('echo "${#NAMED} ${UNNAMED-unset} $NAMED"', 60).output == "32 unset [value of NAMED]\n"
-    if bench.kind == "docker":
+    if bench.in_docker:
         described = docker("inspect", *bench.containers()[:1])
         assert "placeholder" not in described + docker("inspect", json.loads(described)[0]["Image"])
 
@@ -127,7 +127,7 @@ def test_an_image_that_cannot_be_pulled_is_refused(bench):
     assert bench.said[0].startswith("Pulling")
 
 
-@in_docker
+@pytest.mark.parametrize("kind", ["docker"], indirect=True)
 def test_without_docker_a_run_is_refused_and_a_sweep_is_silent(bench, tmp_path, monkeypatch, capfd):
     test_image()
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")

@@ -1,5 +1,6 @@
 """Conformance: sandboxes that die, are closed, or outlive their run."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -14,20 +15,20 @@ from countersign.sandboxes.backends import sweep
 from countersign.sandboxes.backends.host import store_id
 from countersign.sandboxes.git import Repository
 from countersign.sandboxes.protocol import SandboxError
-from support.images import MARKER, test_image
+from support.images import MARKER
 from support.repos import make_repo
 
-in_docker = pytest.mark.parametrize("kind", ["docker"], indirect=True)
+in_docker = pytest.mark.parametrize("kind", ["docker", "dask"], indirect=True)
 
 ORCHESTRATOR = """
 import sys
 from countersign.sandboxes.backends import Environment, local, prepare
 from countersign.sandboxes.git import Repository
-kind, image, root, run, command = sys.argv[1:]
+kind, where, root, run, command = sys.argv[1:]
 if kind == "plain":
     local.find_bubblewrap = lambda *_: None
 repository = Repository.open(root)
-environment = Environment(kind="docker" if kind == "docker" else "local", image=image)
+environment = Environment.model_validate_json(where)
 prepare(environment, repository, repository.head(), run, print).open(repository.head()).run(command, 600)
 """
 
@@ -53,7 +54,7 @@ def is_sleeping(bench):
 
 
 def leftovers(bench):
-    if bench.kind == "docker":
+    if bench.in_docker:
         return bench.containers()
     return list(Path(tempfile.gettempdir()).glob(f"countersign-{store_id(bench.repository)}-*"))
 
@@ -85,8 +86,7 @@ def test_sandboxes_open_side_by_side(bench):
 
 
 def test_a_sandbox_ends_when_its_orchestrator_is_killed(bench):
-    image = test_image() if bench.kind == "docker" else ""
-    arguments = [bench.kind, image, bench.repository.root, bench.run_id, sleeper(bench)]
+    arguments = [bench.kind, json.dumps(bench.where), bench.repository.root, bench.run_id, sleeper(bench)]
     with subprocess.Popen([sys.executable, "-c", ORCHESTRATOR, *arguments]) as orchestrator:
         started = eventually(lambda: is_sleeping(bench))
         orchestrator.kill()

@@ -29,7 +29,7 @@ def test_a_setup_serves_other_trees_and_leaves_none_of_its_own(bench, base):
     assert (execution.exit_code, execution.output) == (0, "deps\n")
 
 
-@pytest.mark.parametrize("kind", ["docker", "bubblewrap"], indirect=True)
+@pytest.mark.parametrize("kind", ["docker", "bubblewrap", "dask"], indirect=True)
 def test_the_cache_outlives_a_run_until_it_is_dropped(bench, base):
     def stamp(commit):
         output = bench.open(commit, setup=SETUP).run("cat ~/stamp; cat old.py 2>/dev/null", 60).output

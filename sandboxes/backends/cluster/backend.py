@@ -1,0 +1,139 @@
+"""Place each box on the worker with the least load."""
+
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from ...git import Repository
+from ...protocol import Backend, Sandbox, SandboxError
+from ...record import Refusal
+from ..environment import Environment
+from ..host import Host, new_mark, store_id
+from . import NoWorker, cache
+from .images import Images
+from .link import Link
+from .roster import Roster
+from .station import RemoteBox, Station
+from .wire import Terms, WorkerError
+
+Value = TypeVar("Value")
+
+_MOST_LOSSES_IN_A_ROW = 3
+
+
+class ClusterHost:
+    saves_layers = True
+
+    def __init__(self, roster: Roster, images: Images, repository: Repository, description: str) -> None:
+        self.identity = images.base.id
+        self.description = description
+        self.cores = sum(link.threads for link in roster.links()) or 1
+        self._roster = roster
+        self._images = images
+        self._repository = repository
+        self._placing = threading.Lock()
+        self._stations: dict[Link, Station] = {}
+
+    def has(self, layer: str) -> bool:
+        return self._images.has(layer)
+
+    def start(self, layer: str | None, *, for_setup: bool) -> RemoteBox:
+        name, tried = new_mark(), set[Link]()
+        trouble = ""
+        while station := self._place(name, layer, tried):
+            try:
+                return self._start_on(station, name, layer, for_setup)
+            except WorkerError as error:
+                trouble = f"on the worker {station.link.address}, {error}"
+                station.boxes.discard(name)
+                station.rest()
+                self._images.doubt(station.link)
+                tried.add(station.link)
+        if trouble and self._roster.links():
+            raise SandboxError(trouble)
+        raise NoWorker(f"the cluster at {self._roster.address} has no worker left")
+
+    def _place(self, name: str, layer: str | None, tried: set[Link]) -> Station | None:
+        def rank(station: Station) -> tuple[bool, float, bool]:
+            return station.is_resting, station.load, not self._images.is_on(station.link, image)
+
+        image = self._images.of(layer)
+        with self._placing:
+            self._stations = {
+                link: self._stations.get(link) or Station(link, self._repository)
+                for link in self._roster.links()
+            }
+            untried = (station for link, station in self._stations.items() if link not in tried)
+            if chosen := min(untried, key=rank, default=None):
+                chosen.boxes.add(name)
+            return chosen
+
+    def _start_on(self, station: Station, name: str, layer: str | None, for_setup: bool) -> RemoteBox:
+        self._images.deliver(station.link, layer)
+        image, box = self._images.of(layer), RemoteBox(station, name, self._images)
+        try:
+            make_root = not (layer or image.as_root)
+            station.link.call("start", box=name, image=image.id, for_setup=for_setup, make_root=make_root)
+        except BaseException:
+            box.destroy()
+            raise
+        return box
+
+
+class ClusterBackend:
+    """The backend that `serve` makes of the cluster, and the ties to the workers while it lasts."""
+
+    def __init__(
+        self,
+        address: str,
+        environment: Environment,
+        repository: Repository,
+        run: str,
+        say: Callable[[str], None],
+        serve: Callable[[Host], Backend],
+    ) -> None:
+        if not environment.image:
+            raise Refusal("A Docker sandbox needs an image; pass --image.")
+        terms = Terms(
+            run=run,
+            store=store_id(repository),
+            object_format=repository.object_format,
+            tag_prefix=cache.tag_prefix(repository),
+            memory_mb=environment.memory_mb,
+            network=environment.network,
+        )
+        self.description = f"dask, {environment.image}"
+        self._roster = Roster(address, terms, say)
+        try:
+            self._roster.start()
+            self._images = Images(self._roster, environment.image, say)
+            host = ClusterHost(self._roster, self._images, repository, self.description)
+            self._inner = self._despite_losses(lambda: serve(host))
+        except BaseException:
+            self._roster.close()
+            raise
+        self.identity = self._inner.identity
+
+    def open(self, revision: str) -> Sandbox:
+        return self._despite_losses(lambda: self._inner.open(revision))
+
+    def expect(self) -> None:
+        self._inner.expect()
+
+    def close(self) -> None:
+        self._images.halt()
+        try:
+            self._inner.close()
+        finally:
+            self._roster.close()
+
+    def _despite_losses(self, act: Callable[[], Value]) -> Value:
+        """Begin again if a worker was lost meanwhile. No agent's command has run yet."""
+        for _ in range(_MOST_LOSSES_IN_A_ROW):
+            before = self._roster.links()
+            try:
+                return act()
+            except (SandboxError, Refusal):
+                if all(link.answers() for link in before):
+                    raise
+        return act()

@@ -1,0 +1,99 @@
+"""What both ends share: Dask's connections, and the messages that cross them."""
+
+import ssl
+from importlib.metadata import version
+from typing import Any, NamedTuple, TypedDict, cast
+
+from distributed.comm import core
+from distributed.security import Security
+
+from ...git.process import one_line
+from ...record import Refusal
+from .address import uses_tls
+
+VERSION = f"{version('countersign-agents')} (protocol 1)"
+"""Both ends must agree. Raise the protocol's number with any change to a message."""
+
+ATTEND, CALL, EXPORT = "countersign-attend", "countersign-call", "countersign-export"
+BEAT_SECONDS = 1
+_CONNECT_SECONDS = 4
+
+Comm = Any
+Message = dict[str, Any]
+
+
+class Terms(TypedDict):
+    """All that a worker is told about a run."""
+
+    run: str
+    store: str
+    object_format: str
+    tag_prefix: str
+    memory_mb: int
+    network: bool
+
+
+class Image(NamedTuple):
+    id: str
+    layers: tuple[str, ...]
+    as_root: bool
+
+
+class WorkerError(OSError):
+    """A worker could not do as it was asked, or is gone."""
+
+
+def connection_options(address: str) -> dict[str, Any]:
+    """A client's, from Dask's own configuration."""
+    try:
+        security = cast(Any, Security())
+        if not uses_tls(address):
+            if security.require_encryption:
+                raise Refusal(f"Dask's configuration requires TLS, and {address} has none; use tls://.")
+            return {}
+        options = security.get_connection_args("client")
+    except (OSError, ValueError, TypeError) as error:
+        raise Refusal(
+            f"The TLS certificates cannot be loaded ({reason(error)}); "
+            "correct distributed.comm.tls in Dask's configuration."
+        ) from error
+    if not options["ssl_context"]:
+        raise Refusal(
+            f"{address} needs TLS certificates; set ca-file, client.cert and client.key "
+            "under distributed.comm.tls in Dask's configuration."
+        )
+    return options
+
+
+async def dial(address: str, options: dict[str, Any]) -> Comm:
+    return await cast(Any, core).connect(address, _CONNECT_SECONDS, deserialize=False, **options)
+
+
+async def ask(comm: Comm, message: Message) -> Any:
+    await comm.write(message)
+    return await read(comm)
+
+
+async def read(comm: Comm) -> Any:
+    """The next message, unless it tells of an error."""
+    message = await comm.read()
+    if isinstance(message, dict) and (said := cast(Message, message).get("exception_text")):
+        raise WorkerError(one_line(str(said)))
+    return cast(Any, message)
+
+
+def failure(text: str) -> Message:
+    """In the form that Dask gives its own."""
+    return {"exception_text": text}
+
+
+def reason(error: BaseException) -> str:
+    """The innermost words, without Dask's layers around them."""
+    while not isinstance(error, WorkerError | ssl.SSLError) and (inner := error.__cause__):
+        error = inner
+    if isinstance(error, ssl.SSLError):
+        return one_line(f"TLS failed: {getattr(error, 'verify_message', None) or error.reason or error}")
+    if isinstance(error, TimeoutError):
+        return "no answer"
+    real = getattr(error, "real_error", None)
+    return reason(real) if real else one_line(str(getattr(error, "strerror", None) or error))
