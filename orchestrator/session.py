@@ -10,6 +10,8 @@ from functools import partial
 from ..agents.models.budget import Budget, Limits
 from ..agents.models.gateway import Gateway
 from ..sandboxes.backends import check_at_a_glance, prepare, sweep
+from ..sandboxes.background import in_background
+from ..sandboxes.git.standing import end_idle
 from ..sandboxes.protocol import Backend
 from .driver import Review
 from .engine.edge import Edge
@@ -40,6 +42,10 @@ class Hooks:
     scripted: bool = False
     edge: Edge = field(default_factory=Edge)
     gateway: Callable[[Budget, threading.Event], Gateway] = Gateway
+    check_models: Callable[[Settings], None] = check_models
+    """For a `gateway` that plays some of the models itself."""
+    follows_up: bool = False
+    """An answer is a new job, however the last one ended."""
 
 
 @dataclass(frozen=True)
@@ -75,16 +81,26 @@ class Session:
 
 @contextmanager
 def session(stored: StoredRun, settings: Settings, base: str, hooks: Hooks) -> Generator[Session]:
-    """The caller holds the run's lock. The quickest refusals come first."""
+    """The caller holds the run's lock. Quick refusals come first. A sandbox starts while LiteLLM loads."""
     repository = stored.repository
     notifier, environment = Notifier(settings.notify), environment_of(settings, repository, base)
     check_at_a_glance(environment)
     stored.stop_request.unlink(missing_ok=True)
     # Whatever carries this run's own label was left by a process that was killed.
     sweep(lambda run: run != stored.id and StoredRun(repository, run).is_live(), repository)
-    check_models(settings)
+    models_checked = in_background(partial(check_models, settings))
+
+    def before_a_slow_step(news: str) -> None:
+        models_checked.result()
+        hooks.say(news)
+
     with ExitStack() as at_exit:
-        backend = at_exit.enter_context(closing(prepare(environment, repository, base, stored.id, hooks.say)))
+        at_exit.callback(end_idle)
+        try:
+            backend = prepare(environment, repository, base, stored.id, before_a_slow_step)
+            at_exit.callback(backend.close)
+        finally:
+            models_checked.result()
         try:
             yield Session(stored, backend, settings, hooks, (hooks.watch, notifier.watch), at_exit)
         except Exception as error:
