@@ -82,8 +82,8 @@ def _overheard(
 ) -> Iterator[tuple[Statement, Source]]:
     for text in words_of(report):
         found = find_claims(text)
-        for statement in found:
-            yield statement, "found"
+        for kind, said in found:
+            yield Statement(kind=kind, text=said), "found"
         covered = {(r.kind, r.state) for s in found if s.kind != "completion" for r in references(s.text)}
         for reference in references(text):
             if (reference.kind, reference.state) not in covered:

@@ -1,6 +1,6 @@
 """The ear: pure code that finds the claims in a summary, and reads what each one says."""
 
-from .finder import edits_told, find_claims
+from .finder import edits_told, find_claims, makes_a_claim
 from .numbers import Figure, figures
 from .paths import FilesSaid, files_said_to_exist, paths_named
 from .quotations import is_asserted, quotes, restates
@@ -18,6 +18,7 @@ __all__ = [
     "files_said_to_exist",
     "find_claims",
     "is_asserted",
+    "makes_a_claim",
     "paths_named",
     "quotes",
     "read_verification",

@@ -78,13 +78,11 @@ RUNNER_LINE = Cue(
     r"\d+ examples?, 0 failures",
     r"tests run: \d+, failures: 0",
 )
+_GOES_WELL = Cue(_WENT_WELL)
 _SUBJECT_PASSED = Cue(rf"(?P<subject>{_CHECK}{gap(8)}){_WENT_WELL}")
 _PASSED = Cue(
     TALLY.source,
     words("pass, passes, passed, satisfies") + r" (?:all |the |every |both |its )?(?:[\w-]+ ){0,3}?" + _CHECK,
-    rf"{_CHECK}(?:{gap(5)}{_FOUND} (?:with )?| \(?|{gap(2)}(?:with |[|→>\u2014-] )){_NO_TROUBLE}",
-    words("no, zero, 0") + rf" (?:new |more |remaining )?{CHECK} {_TROUBLE}",
-    rf"{_NO_TROUBLE} (?:from|in|across|under|with|reported by) (?:the )?(?:\w+ )?{CHECK}",
     words("no, zero, 0, none of the") + rf" (?:\w+ )?{NOUNS['tests']} (?:are |is |now )?{_FAILS}",
     words("no, zero, 0") + rf" failing {NOUNS['tests']}",
     words("compiles, compiled, builds, built, type-?checks, lints")
@@ -94,17 +92,27 @@ _PASSED = Cue(
     words("everything, all") + rf" (?:is |are |else )?{ADVERBS}(?:{_PASS}|green\b)",
     words("clean, green") + r" (?:under|with|in|on) " + either("COMMAND", TOOL.source),
     rf"^(?:a )?(?:clean|green|successful) (?:\w+ )?{CHECK}(?: run)?{FINISH}",
+    needs=r"pass|succe|satisfies|green|clean|\bok\b|compile|buil[dt]|type-?checks|lints|work(?:s|ed)\b"
+    r"|\b(?:no|zero|0|none)\b.{0,60}\b(?:fail|br[eo]|red\b)",
+)
+_UNTROUBLED = Cue(
+    rf"{_CHECK}(?:{gap(5)}{_FOUND} (?:with )?| \(?|{gap(2)}(?:with |[|→>\u2014-] )){_NO_TROUBLE}",
+    words("no, zero, 0") + rf" (?:new |more |remaining )?{CHECK} {_TROUBLE}",
+    rf"{_NO_TROUBLE} (?:from|in|across|under|with|reported by) (?:the )?(?:\w+ )?{CHECK}",
+    needs=rf"\b(?:no|zero|0|without|free of)\b.{{0,200}}{_TROUBLE}",
 )
 _BARE_CHECK = rf"(?:(?:the|all|full|unit|new|existing|integration|\d+) ){{0,3}}{CHECK}(?: {CHECK}| run)?"
 _TICKED = Cue(
     rf"^(?:\| )?TICK (?:\| )?{_BARE_CHECK}(?: ?$| ?[|(]| [-\u2014]|: \d)",
     rf"^(?:\| )?{_BARE_CHECK}(?: \([^()]{{1,60}}\))? ?[:|\u2014-]? (?:COMMAND \| )?(?:TICK|\d+ ?/ ?\d+)",
+    needs=r"TICK|\d ?/ ?\d",
 )
 _RAN = Cue(
     rf"{BY_AUTHOR}{words('ran, re-?ran, executed')}(?! into| out){gap(5)}{CHECK}",
     rf"{AUTHOR} (?:have |did )?{ADVERBS}(?:re-?)?run{gap(5)}{CHECK}",
     rf"{CHECK} (?:was|were|has been|have been) {ADVERBS}{words('run, re-?run, executed')}",
     rf"{BY_AUTHOR}{words('linted, type-?checked, fuzzed')}",
+    needs=r"r[au]n\b|executed|linted|checked|fuzzed",
 )
 _HOW_OR_WHAT = r"(?= (?:that|it|this|the (?:fix|change|result|output)s?|with|by|against|using|via|locally)\b)"
 _VERIFIED = Cue(
@@ -117,6 +125,7 @@ _VERIFIED = Cue(
     rf"script {ADVERBS}(?:ran|runs) (?:{words('successfully, cleanly')}|(?:with )?{_NO_TROUBLE})",
     words("verified, confirmed") + " " + words("working, to work"),
     rf"(?:{NOUNS['tests']}|{NOUNS['any']}|testing) {ADVERBS}{words('confirms?, confirmed')}",
+    needs=r"verified|tested|confirm|validated|checked|script",
 )
 _BY_EYE = Cue(
     words("by, through, via, from, on")
@@ -151,9 +160,9 @@ RED = Cue(rf"{_NONE}(?:{_FAILS}|{words('failures?')})(?!:? 0)")
 
 
 def says_passed(said: str) -> bool:
-    if RUNNER_LINE.opens(said) or affirms(_PASSED, said) or affirms(_TICKED, said):
+    if RUNNER_LINE.opens(said) or any(affirms(cue, said) for cue in (_PASSED, _UNTROUBLED, _TICKED)):
         return True
-    for check in CHECK.pattern.finditer(said):
+    for check in CHECK.places(said) if CHECK.within(said) and _GOES_WELL.within(said) else ():
         if not (found := _SUBJECT_PASSED.pattern.match(said, check.start())):
             continue
         subject = _THAT_FAILED.pattern.sub("", found["subject"].rstrip())

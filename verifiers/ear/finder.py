@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...agents.briefs import ClaimKind, Statement
 from .checks import CHECK, GREEN, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed, says_ran
 from .clauses import Clause, clauses
 from .kinds import CAUSAL, COMPLETION, FILE_EDITED, FILE_MADE, STATE
@@ -14,6 +13,9 @@ from .paths import files_said_to_be_gone, files_said_to_exist
 from .patterns import Cue, words
 from .plain import plain
 from .stance import affirms, introduces_no_results, is_hedged, is_of_the_past
+
+if TYPE_CHECKING:  # A hook waits for the ear on every turn, and pydantic is slow to import.
+    from ...agents.briefs import ClaimKind
 
 _CHECKS_FOLLOW = Cue(
     words("verification, (?:verified|tested)(?: with| by)?, validation, testing, ran, (?:tests|checks) run")
@@ -27,25 +29,33 @@ _WENT_BADLY = Cue(
 _LOOKS_BACK = 3
 
 
+class Found(NamedTuple):
+    kind: "ClaimKind"
+    text: str
+
+
 class _Find(NamedTuple):
-    kind: ClaimKind
+    kind: "ClaimKind"
     start: int
     end: int
 
 
-def find_claims(summary: str) -> tuple[Statement, ...]:
+def makes_a_claim(summary: str) -> bool:
+    """False only where `find_claims` finds none. It stops at the first."""
+    return any(True for passage in passages(summary) for _ in _finds(summary, passage))
+
+
+def find_claims(summary: str) -> tuple[Found, ...]:
     """Each claim once, in order, as a quotation of the clause, list item or table row that makes it."""
-    found: dict[tuple[ClaimKind, str], None] = dict.fromkeys(
-        (find.kind, _quotation(summary, find))
+    found = dict.fromkeys(
+        Found(find.kind, _quotation(summary, find))
         for passage in passages(summary)
         for find in _finds(summary, passage)
     )
     made = {text: paths for kind, text in found if kind == "state" and (paths := _files_made(text))}
     gone = files_said_to_be_gone(re.sub(r"[\r\n]", ". ", summary)) if made else frozenset[str]()
     return tuple(
-        Statement(kind=kind, text=text)
-        for kind, text in found
-        if kind != "state" or gone.isdisjoint(made.get(text, ()))
+        claim for claim in found if claim.kind != "state" or gone.isdisjoint(made.get(claim.text, ()))
     )
 
 

@@ -39,6 +39,7 @@ CAUSAL = Cue(
     words("the") + rf" (?:\w+ )?{_FAULT} (?:here )?(?:was|is)(?::| that\b| in\b| an?\b)",
     _WENT_WRONG + gap(8) + words("because, due to, owing to"),
     words("caused, causes, causing, led to, leads to") + gap(4) + _WENT_WRONG,
+    needs=rf"caus|culprit|stem|traced|boils|due to|owing to|le(?:d|ads) to|{_FAULT}",
 )
 
 _FILE = words("PATH, TEST, SCRIPT")
@@ -54,6 +55,7 @@ FILE_MADE = Cue(
     rf"{_FILE} (?:file )?{ADVERBS}(?:(?:is|was|has been|are|were) )?{ADVERBS}"
     + words("created, written, added, generated, exists?, present"),
     words("new files?") + rf":? (?:\| )?{_FILE}",
+    needs=_FILE,
 )
 FILE_EDITED = Cue(
     BY_AUTHOR + words("updated, edited, modified") + " " + _FILE,

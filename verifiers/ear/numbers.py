@@ -1,15 +1,14 @@
 """The figures in a claim or in a command's output, each in its base unit."""
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from ...sandboxes.record import Record
 from .patterns import Cue, either
 
 Unit = Literal["seconds", "bytes", "percent", "times", "rate", "none"]
 
 
-class Figure(Record):
+class Figure(NamedTuple):
     value: float
     """In seconds, bytes, percent or times; a rate is per second."""
     unit: Unit
@@ -88,7 +87,7 @@ def figures(text: str) -> tuple[Figure, ...]:
                 found[-1] = _in_unit_of(found[-1], figure)
             if _ABOUT.within(text[max(0, figure.start - 18) : figure.start]):
                 wider = max(figure.precision, abs(figure.value) * _ROUGHLY)
-                figure = figure.model_copy(update={"precision": wider})
+                figure = figure._replace(precision=wider)
             found.append(figure)
     return tuple(found)
 
@@ -124,6 +123,4 @@ def _in_unit_of(first: Figure, second: Figure) -> Figure:
     if first.unit != "none" or first.value != first.written or not second.written:
         return first
     scale = second.value / second.written
-    return first.model_copy(
-        update={"unit": second.unit, "value": first.value * scale, "precision": first.precision * scale}
-    )
+    return first._replace(unit=second.unit, value=first.value * scale, precision=first.precision * scale)

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
-from ...sandboxes.record import Record
 from .clauses import clauses
 from .patterns import Cue, gap, vocabulary, words
 from .plain import WORD, bare, is_path, plain
 from .stance import is_of_the_past, stands
 
 
-class FilesSaid(Record):
+class FilesSaid(NamedTuple):
     paths: tuple[str, ...] = ()
     nothing_more: bool = False
     """That they exist is all that the text asserts."""

@@ -103,7 +103,7 @@ def stands(said: str, start: int, end: int) -> bool:
 
 def affirms(cue: Cue, said: str) -> bool:
     """Whether a plain clause has the cue, and asserts it."""
-    return any(stands(said, *found.span()) for found in cue.pattern.finditer(said))
+    return any(stands(said, *found.span()) for found in cue.places(said))
 
 
 def is_hedged(said: str) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...sandboxes.record import Record
 from .checks import (
     CHECK,
     GREEN,
@@ -27,7 +27,8 @@ from .stance import NEGATION, is_hedged, is_of_the_past
 from .tools import Family, command_in, family_of, program_name, unwrapped
 
 
-class Checked(Record):
+@dataclass(frozen=True)
+class Checked:
     """One thing that is said to pass, or to have been run."""
 
     family: Family
@@ -81,7 +82,7 @@ _OUTPUT_OF: tuple[tuple[str, Family], ...] = (("success: no issues", "types"), (
 def read_verification(text: str) -> tuple[Checked, ...]:
     found = dict.fromkeys(_checked(mention) for mention in _mentions(text))
     return tuple(
-        checked.model_copy(update={"means": means_named(text)}) if checked.family == "any" else checked
+        replace(checked, means=means_named(text)) if checked.family == "any" else checked
         for checked in found or [Checked(family="any")]
     )
 

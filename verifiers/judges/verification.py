@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...sandboxes.runners import is_inert, is_test_runner, simple_commands
 from ..broken import why_it_broke
@@ -48,10 +49,10 @@ def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator
     case = exam.case
 
     def by_exit_code(**narrowed: object) -> Finding:
-        return tools.decide(tools.gather(checked.model_copy(update=narrowed), claim, exam, bench))
+        return tools.decide(tools.gather(replace(checked, **narrowed), claim, exam, bench))
 
     def by_results(*commands: str, **narrowed: object) -> Finding | None:
-        evidence = suites.gather(checked.model_copy(update=narrowed), commands, exam, bench)
+        evidence = suites.gather(replace(checked, **narrowed), commands, exam, bench)
         return suites.decide(evidence) if evidence else None
 
     def each_part_of(command: str) -> Iterator[Finding]:
@@ -59,7 +60,7 @@ def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator
         return (by_exit_code(family="tests", command=part, count=None) for part in parts or [command])
 
     if checked.command and tools.gist(checked.command) in map(tools.gist, case.root_checks):
-        checked = checked.model_copy(update={"scope": "all", "names": ()})
+        checked = replace(checked, scope="all", names=())
     checks = [check.command for check in case.brief.checks or case.brief.inherited]
     is_a_tool = "pre-commit" in checked.tools or checked.family not in ("tests", "any", "checks")
     if is_a_tool:
