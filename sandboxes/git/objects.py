@@ -7,7 +7,10 @@ run, nothing is fetched, and a result depends on the objects alone.
 import hashlib
 import os
 import re
+import secrets
 import shutil
+import threading
+import time
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -17,7 +20,8 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from ..record import Record
-from .process import Git, GitError, encode, one_line, scratch
+from .process import EMAIL, NAME, Git, GitError, decode, encode, file_failure, one_line, scratch
+from .standing import StandingGit
 
 FILE, PROGRAM, LINK, SUBMODULE, ABSENT = "100644", "100755", "120000", "160000", "000000"
 
@@ -69,6 +73,11 @@ class Objects:
             },
         )
         self.files = lru_cache(maxsize=8)(self._list_files)
+        self._looker = StandingGit(self.git, "cat-file", "--batch-check=%(objectname) %(objecttype)")
+        self._differ = StandingGit(self.git, "diff-tree", "--stdin", "-r", "-z", "--no-renames")
+        self._folder_maker = StandingGit(self.git, "mktree", "--batch", "--missing")
+        self._committer = StandingGit(self.git, "hash-object", "-w", "-t", "commit", "--stdin-paths")
+        self._drafting = threading.Lock()
 
     def _make_private_folder(self, config: str) -> Path:
         with scratch() as draft:
@@ -84,6 +93,15 @@ class Objects:
     def is_id(self, text: str) -> bool:
         return len(text) == len(self.empty_tree) and re.fullmatch("[0-9a-f]+", text) is not None
 
+    def look_up(self, names: Sequence[str]) -> list[tuple[str, str]]:
+        """The id and the kind of each, which is "missing" for one that is not stored."""
+        found: list[tuple[str, str]] = []
+        for at in range(0, len(names), _PATHS_PER_CALL):
+            group = names[at : at + _PATHS_PER_CALL]
+            answer = self._looker.ask("".join(f"{name}\n" for name in group).encode(), times=len(group))
+            found += (line.partition(" ")[::2] for line in answer.decode().splitlines())
+        return found
+
     def _list_files(self, tree: str) -> Mapping[str, Entry]:
         files: dict[str, Entry] = {}
         for line in self.git.fields("ls-tree", "-r", "-z", tree):
@@ -97,7 +115,12 @@ class Objects:
 
     def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
         """Each path that differs, with its entry before and after."""
-        fields = self.git.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
+        # Git repeats a line that names no object, which marks the end of its answer.
+        pair, mark = f"{old} {new}\n", f"#{secrets.token_hex(16)}\n"
+        answer = decode(self._differ.ask((pair + mark).encode(), mark.encode()))
+        if not answer.startswith(pair):
+            raise GitError(f"git diff-tree failed: {old} and {new} are not both stored trees")
+        fields = answer.removeprefix(pair).split("\0")[:-1]
         found: dict[str, tuple[Entry | None, Entry | None]] = {}
         for details, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_oid, new_oid, _ = details[1:].split()
@@ -130,6 +153,22 @@ class Objects:
         lines = ('"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(file)) + '"\n' for file in files)
         listing = "".join(lines).encode()
         return self.git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
+
+    def folder_of(self, trees: Iterable[str]) -> str:
+        """A tree that holds each of these under its id."""
+        listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in trees)
+        return self._folder_maker.ask(f"{listing}\n".encode()).decode().strip()
+
+    def commit(self, tree: str, parents: Iterable[str], message: bytes) -> str:
+        signature = f"{NAME} <{EMAIL}> {int(time.time())} {time.strftime('%z')}"
+        lines = (f"tree {tree}", *(f"parent {parent}" for parent in parents))
+        header = "\n".join((*lines, f"author {signature}", f"committer {signature}", "", ""))
+        with self._drafting:
+            try:
+                (self.git.folder / "draft").write_bytes(header.encode() + message)
+            except OSError as error:
+                raise file_failure(error) from error
+            return self._committer.ask(b"draft\n").decode().strip()
 
     def update(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
         """The tree with these entries put in or removed. One that is put in displaces what is in its way."""

@@ -33,7 +33,6 @@ def require_complete(objects: Objects, tree: str, complete: str) -> None:
         for _, entry in objects.differences(complete, tree).values()
         if entry and entry.mode != SUBMODULE
     }
-    question = "\n".join([tree, *blobs]).encode()
-    kinds = objects.git.text("cat-file", "--batch-check=%(objecttype)", stdin=question).split("\n")
+    kinds = [kind for _, kind in objects.look_up([tree, *blobs])]
     if kinds != ["tree", *["blob"] * len(blobs)]:
         raise GitError(f"the sandbox did not send a whole tree for {tree}")

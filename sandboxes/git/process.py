@@ -1,5 +1,6 @@
 """Start git so that it runs no other program, reaches no remote and needs no identity."""
 
+import errno
 import os
 import subprocess
 from collections.abc import Generator, Mapping
@@ -68,11 +69,17 @@ class Git:
         return decode(self.run(*args, stdin=stdin)).split("\0")[:-1]
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        started = self.start(*args)
+        output, errors = started.proc.communicate(stdin)
+        return subprocess.CompletedProcess(args, started.proc.returncode, output, errors)
+
+    def start(self, *args: str) -> Any:
+        """GitPython's handle, which ends the process in its `proc` when it is dropped."""
         # Importing GitPython starts a process, which `--help` should not wait for.
         import git
 
         try:
-            started = cast(Any, git.Git(self.folder)).execute(
+            return cast(Any, git.Git(self.folder)).execute(
                 [*self._program(), *args],
                 istream=subprocess.PIPE,
                 as_process=True,
@@ -80,10 +87,8 @@ class Git:
                 # Ctrl-C is for the run, which still needs git in order to save its work.
                 start_new_session=True,
             )
-            output, errors = started.proc.communicate(stdin)
         except (git.GitCommandNotFound, OSError, ValueError) as error:
             raise GitError(f"git {args[0]} could not start: {one_line(str(error))}") from error
-        return subprocess.CompletedProcess(args, started.proc.returncode, output, errors)
 
     def _program(self) -> list[str]:
         # GitPython can add to the environment but not take from it.
@@ -124,9 +129,14 @@ def encode(text: str) -> bytes:
 
 @contextmanager
 def scratch() -> Generator[Path]:
-    """A temporary folder. Trouble with files inside the block is a GitError like any other."""
+    """A temporary folder. Trouble with files inside the block is raised as git's own would be."""
     try:
         with TemporaryDirectory(prefix="countersign-git-") as folder:
             yield Path(folder)
     except OSError as error:
-        raise GitError(f"git's working files failed: {one_line(str(error))}") from error
+        raise file_failure(error) from error
+
+
+def file_failure(error: OSError) -> GitError | DiskFull:
+    kind = DiskFull if error.errno in (errno.ENOSPC, errno.EDQUOT) else GitError
+    return kind(f"git's working files failed: {one_line(str(error))}")

@@ -11,6 +11,7 @@ from . import checkout, packs
 from .merge import Merge, merge
 from .objects import FILE, SUBMODULE, Change, Entry, Objects
 from .process import Git, GitError, decode, encode, one_line
+from .standing import StandingGit
 
 # A ref or an id, and none of git's other ways to name a revision, such as `:/text` or `@{upstream}`.
 _PLAIN_NAME = re.compile(r"(?!-|.*(\.\.|@\{))[^\x00-\x20\x7f~^:?*\[\\\ud800-\udfff]{1,1000}")
@@ -35,6 +36,8 @@ class Repository:
         self._tree_of_id = lru_cache(maxsize=4096)(self._peel)
         self._keeping = threading.Lock()
         self._kept: dict[str, set[str]] = {}
+        self._ref_writer = StandingGit(self._git, "update-ref", "--no-deref", "--stdin", "-z")
+        self._keepers: dict[str, list[str]] = {}
 
     @classmethod
     def open(cls, path: Path | str) -> "Repository":
@@ -80,8 +83,11 @@ class Repository:
             return rev
         return self._git.text("rev-parse", "--verify", "--end-of-options", rev)
 
-    def _peel(self, oid: str) -> str:
-        return self._objects.git.text("rev-parse", "--verify", f"{oid}^{{tree}}")
+    def _peel(self, oid: str, kind: str = "tree") -> str:
+        [(peeled, found)] = self._objects.look_up([f"{oid}^{{{kind}}}"])
+        if found != kind:
+            raise GitError(f"git has no {kind} for {oid}")
+        return peeled
 
     def files(self, tree: str) -> Mapping[str, Entry]:
         """Every file, symbolic link and submodule, by its path."""
@@ -135,9 +141,9 @@ class Repository:
         return merge(self._objects, self.tree_of(base), self.tree_of(ours), self.tree_of(theirs))
 
     def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
-        options = [part for parent in dict.fromkeys(parents) for part in ("-p", self._id_of(parent))]
+        commits = dict.fromkeys(self._peel(self._id_of(parent), "commit") for parent in parents)
         text = message.replace("\0", "").rstrip("\n").encode(errors="replace") + b"\n"
-        return self._objects.git.text("commit-tree", *options, self._stored(self.tree_of(tree)), stdin=text)
+        return self._objects.commit(self._stored(self.tree_of(tree)), commits, text)
 
     def _stored(self, tree: str) -> str:
         """Git reads the empty tree without storing it, but `git fsck` wants whatever a ref leads to."""
@@ -154,14 +160,15 @@ class Repository:
 
     def set_ref(self, name: str, oid: str) -> None:
         self._require_movable(name)
-        self._git.run("update-ref", "--no-deref", name, self._id_of(oid))
+        request = f"start\0update {name}\0{self._id_of(oid)}\0\0commit\0"
+        self._ref_writer.ask(encode(request), b"commit: ok\n")
 
     def delete_ref(self, name: str) -> None:
         self._require_movable(name)
         self._git.run("update-ref", "--no-deref", "-d", name)
 
     def _require_movable(self, name: str) -> None:
-        if not name.startswith("refs/"):
+        if not name.startswith("refs/") or "\0" in name:
             raise GitError(f"{one_line(name)} is not a full ref name")
         if name.startswith("refs/heads/") and self.is_checked_out(name):
             raise GitError(f"{one_line(name)} is checked out; switch that checkout to another branch.")
@@ -171,10 +178,11 @@ class Repository:
         with self._keeping:
             kept = self._kept.setdefault(ref, set())
             if new := set(trees) - kept:
-                listing = "".join(f"040000 tree {tree}\t{tree}\n" for tree in map(self._stored, new))
-                folder = self._objects.git.text("mktree", stdin=encode(listing))
-                earlier = list(self.refs(ref).values())
-                self.set_ref(ref, self.commit(folder, earlier, "Keep the trees of a run"))
+                folder = self._objects.folder_of(self._stored(self.tree_of(tree)) for tree in new)
+                earlier = self._keepers.get(ref) or list(self.refs(ref).values())
+                keeper = self.commit(folder, earlier, "Keep the trees of a run")
+                self.set_ref(ref, keeper)
+                self._keepers[ref] = [keeper]
                 kept |= new
 
     # To and from sandboxes

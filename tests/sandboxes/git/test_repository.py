@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from countersign.sandboxes.git import GitError, Repository
+from countersign.sandboxes.git import GitError, Repository, standing
 from countersign.sandboxes.git.process import failure
 from countersign.sandboxes.record import Refusal
 from support.repos import git, make_repo, write_files
@@ -379,3 +379,24 @@ def test_a_full_disk_is_named_however_much_git_said():
     said = b"warning: noise\n" * 100 + b"fatal: unable to write loose object file: No space left on device\n"
     error = failure(subprocess.CompletedProcess(["add"], 128, b"", said))
     assert "No space left on device" in str(error) and not isinstance(error, GitError)
+
+
+def test_a_request_that_git_dies_of_spoils_no_later_one(repo, root):
+    head = repo.head()
+    for ref, oid in (("refs/runs/bad name", head), ("refs/runs/a", "1" * 40), ("refs/runs/a\0x", head)):
+        with pytest.raises(GitError):
+            repo.set_ref(ref, oid)
+    with pytest.raises(GitError):
+        repo.commit(head, ["1" * 40], "No such parent")
+
+    repo.set_ref("refs/runs/a", repo.commit(repo.edit(head, {"n": b"1"}), [head], "One"))
+    assert git(root, "log", "--format=%an: %s", "-1", "refs/runs/a").strip() == "Countersign: One"
+    assert "error" not in git(root, "fsck", "--strict")
+
+
+def test_idle_gits_stay_few_however_many_repositories_are_open(root):
+    repos = [Repository.open(root) for _ in range(30)]
+    assert {repo.changes("HEAD", repo.empty_tree)[0].kind for repo in repos} == {"deleted"}
+    assert len(standing._idle) == 24
+    standing.end_idle()
+    assert repos[-1].changes("HEAD", "HEAD") == ()
