@@ -1,6 +1,5 @@
 """One request through LiteLLM, which ends in a reply or a fault."""
 
-import os
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -10,9 +9,8 @@ from typing import Any
 
 import httpx
 
-from ..quoting import one_line
 from . import catalog, history, text_tools
-from .faults import Fault, from_response
+from .faults import Fault, from_response, without_keys
 from .library import litellm
 from .records import Message, Model, Reply, Tool, Usage
 from .tokens import estimate_tokens
@@ -22,10 +20,6 @@ LOCAL_TIMEOUT = 7_200.0
 CONNECT_TIMEOUT = 8.0
 CACHE_POINTS = ({"location": "message", "role": "system"}, {"location": "message", "index": -1})
 CACHING_ROUTES = frozenset({"anthropic", "azure_ai", "bedrock", "openrouter", "vertex_ai"})
-SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.I)
-KEY_SHAPED = re.compile(
-    r"\b(sk|gsk|xai)[-_][\w*.-]{8,}|(?<=key=)[^\s&'\"]+|(?<=Bearer )\S+|(?<=://)[^/\s@]+(?=@)"
-)
 WRAPPING = re.compile(r"^(litellm\.\w+: |\w+(Error|Exception)\w*( -|:) +|Error code: \d+ - )+")
 
 
@@ -40,10 +34,11 @@ class Request:
 
     @classmethod
     def of(cls, model: Model, messages: Sequence[Message], tools: Sequence[Tool], native: bool) -> "Request":
-        sent = history.for_model(messages, model.name, catalog.profile(model).route)
-        if not native:
-            sent = text_tools.as_text(sent, tools)
-        return cls(model, sent, tools, native, estimate_tokens(sent, tools if native else ()))
+        outgoing = history.for_model(messages, model.name, catalog.profile(model).route)
+        if native:
+            return cls(model, outgoing.lend(), tools, native, outgoing.size.with_tools(tools))
+        sent = text_tools.as_text(outgoing.lend(), tools)
+        return cls(model, sent, tools, native, estimate_tokens(sent))
 
     def usage(self, output_tokens: int) -> Usage:
         """An estimate, for when the provider gives no count."""
@@ -51,9 +46,10 @@ class Request:
 
 
 def send(request: Request, max_tokens: int | None, past: Sequence[Message]) -> Reply | Fault:
-    started = time.monotonic()
     try:
-        response = litellm().completion(**_arguments(request), max_tokens=max_tokens)
+        completion, arguments, started = litellm().completion, _arguments(request), time.monotonic()
+        response = completion(**arguments, max_tokens=max_tokens)
+        seconds = time.monotonic() - started
         choice = response.choices[0]
         message: Message = choice.message.model_dump(exclude_none=True)
         usage = _usage(request, response, message)
@@ -65,10 +61,10 @@ def send(request: Request, max_tokens: int | None, past: Sequence[Message]) -> R
             message=history.kept(message, request.model.name, past),
             finish_reason=choice.finish_reason or "stop",
             usage=usage,
-            seconds=time.monotonic() - started,
+            seconds=seconds,
         )
     except Exception as error:
-        return _fault(error, request.model)
+        return _fault(error, request.model.key_env)
 
 
 def _arguments(request: Request) -> dict[str, Any]:
@@ -106,7 +102,7 @@ def _priced(model: Model, input_tokens: int, output_tokens: int) -> Usage:
     return Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
 
 
-def _fault(error: Exception, model: Model) -> Fault:
+def _fault(error: Exception, key_env: str | None) -> Fault:
     """LiteLLM calls nearly anything a 500, so this reads what httpx saw beneath it."""
     for cause in _causes(error):
         if isinstance(cause, httpx.HTTPStatusError):
@@ -115,16 +111,16 @@ def _fault(error: Exception, model: Model) -> Fault:
             fault = from_response(
                 response.status_code, said, response.headers.get("retry-after"), datetime.now(UTC)
             )
-            text = f"HTTP {response.status_code}: {_safe(_gist(said), model)}"
+            text = f"HTTP {response.status_code}: {without_keys(_gist(said), key_env)}"
             return Fault(fault.kind, text, fault.status, fault.retry_after)
         if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
-            return Fault("unreachable", f"cannot connect: {_safe(str(cause), model)}")
+            return Fault("unreachable", f"cannot connect: {without_keys(str(cause), key_env)}")
         if isinstance(cause, httpx.TimeoutException):
             return Fault("timeout", "the request timed out")
         if isinstance(cause, httpx.NetworkError | httpx.RemoteProtocolError | httpx.ProxyError):
-            return Fault("busy", f"the connection was dropped: {_safe(str(cause), model)}")
+            return Fault("busy", f"the connection was dropped: {without_keys(str(cause), key_env)}")
     # Refused before it was sent, or an error inside a reply with status 200.
-    text, status = _safe(WRAPPING.sub("", str(error)), model), getattr(error, "status_code", 500)
+    text, status = without_keys(WRAPPING.sub("", str(error)), key_env), getattr(error, "status_code", 500)
     if not isinstance(status, int) or status in (422, 500):
         return Fault("garbled", text)
     return from_response(status, text, None, datetime.now(UTC))
@@ -148,12 +144,3 @@ def _body(response: httpx.Response) -> str:
 def _gist(body: str) -> str:
     found = re.search(r'"(?:message|error|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"', body[:10_000])
     return found[1].replace('\\"', '"').replace("\\n", " ") if found else body
-
-
-def _safe(text: str, model: Model) -> str:
-    """One line with no key in it: providers quote the keys that they reject."""
-    for name, value in list(os.environ.items()):
-        secret = value.strip()
-        if secret and (name == model.key_env or (len(secret) >= 8 and SECRET_NAME.search(name))):
-            text = text.replace(secret, "[key]")
-    return one_line(KEY_SHAPED.sub("[key]", text[:10_000]), 300)

@@ -5,9 +5,12 @@ import json
 import re
 import secrets
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
+from .folding import folded
 from .records import Message
+from .tokens import Size
 
 AUTHOR = "reasoned_by"
 """On a reply that carries reasoning or signatures, the one model that may be sent them again."""
@@ -21,40 +24,66 @@ def kept(reply: Message, model: str, history: Sequence[Message]) -> Message:
     """The reply as it came, but that every call has an id of its own."""
     message = {key: value for key, value in reply.items() if not _is_empty(value)}
     message = {"content": None, **message, "role": "assistant"}
-    taken = {call.get("id") for past in history for call in _calls(past)}
+    taken, new = folded(history, _CallIds).taken, set[str]()
     calls: list[dict[str, Any]] = []
     for call in _calls(message):
-        fresh = call.get("id") and call["id"] not in taken
+        fresh = call.get("id") and call["id"] not in taken and call["id"] not in new
         calls.append(call if fresh else call | {"id": f"call_{secrets.token_hex(8)}"})
-        taken.add(calls[-1]["id"])
+        new.add(calls[-1]["id"])
     if calls:
         message["tool_calls"] = calls
     signed = any(set(call) - PLAIN_CALL_KEYS or THOUGHT in call["id"] for call in calls)
     return message | {AUTHOR: model} if signed or set(message) - PLAIN_KEYS else message
 
 
-def for_model(history: Sequence[Message], model: str, route: str) -> list[Message]:
-    """A deep copy, since LiteLLM edits what it is given."""
-    # The round trip also replaces lone surrogates, which no request can encode.
-    messages: list[Message] = json.loads(
-        json.dumps(list(history), ensure_ascii=False).encode(errors="replace")
-    )
-    renamed: dict[str, str] = {}
-    for message in messages:
-        foreign = message.pop(AUTHOR, model) != model
+def for_model(history: Sequence[Message], model: str, route: str) -> "Outgoing":
+    return folded(history, Outgoing, model, route)
+
+
+class Outgoing:
+    """A history as one model is sent it."""
+
+    def __init__(self, model: str, route: str) -> None:
+        self.size = Size()
+        self._model, self._route = model, route
+        self._renamed: dict[str, str] = {}
+        self._messages: list[Message] = []
+        self._lent: list[Message] = []
+
+    def add(self, message: Message) -> None:
+        # The round trip copies it, and replaces lone surrogates, which no request can encode.
+        message = json.loads(json.dumps(message, ensure_ascii=False).encode(errors="replace"))
+        foreign = message.pop(AUTHOR, self._model) != self._model
         if foreign:
             _keep_only(message, PLAIN_KEYS)
         for call in _calls(message):
             if foreign:
                 _keep_only(call, PLAIN_CALL_KEYS)
-            if not _is_accepted_id(call["id"], route, foreign):
-                renamed[call["id"]] = call["id"] = hashlib.sha256(call["id"].encode()).hexdigest()[:9]
+            if not _is_accepted_id(call["id"], self._route, foreign):
+                self._renamed[call["id"]] = call["id"] = hashlib.sha256(call["id"].encode()).hexdigest()[:9]
             _mend(call["function"])
-        if message.get("tool_call_id") in renamed:
-            message["tool_call_id"] = renamed[message["tool_call_id"]]
+        if message.get("tool_call_id") in self._renamed:
+            message["tool_call_id"] = self._renamed[message["tool_call_id"]]
         if not _calls(message) and not str(message.get("content") or "").strip():
             message["content"] = "(empty)"
-    return messages
+        self.size.add(message)
+        self._messages.append(message)
+        self._lent.append(deepcopy(message))
+
+    def lend(self) -> list[Message]:
+        """Copies, since LiteLLM may edit what it is given. Only those that it did edit are made again."""
+        if self._lent != self._messages:
+            pairs = zip(self._lent, self._messages, strict=True)
+            self._lent = [lent if lent == own else deepcopy(own) for lent, own in pairs]
+        return list(self._lent)
+
+
+class _CallIds:
+    def __init__(self) -> None:
+        self.taken: set[str | None] = set()
+
+    def add(self, message: Message) -> None:
+        self.taken.update(call.get("id") for call in _calls(message))
 
 
 def _is_accepted_id(call_id: str, route: str, foreign: bool) -> bool:

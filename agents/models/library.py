@@ -34,6 +34,7 @@ def _import() -> Any:
     gc.disable()  # The import makes millions of objects and no garbage.
     try:
         module: Any = importlib.import_module("litellm")
+        gc.freeze()  # Or every full collection would go through them all again.
     finally:
         if collecting:
             gc.enable()

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Literal
 
 from ...agents.briefs import Brief, Outcome
-from ...agents.models.records import Message, Reply, ToolCall, Usage
+from ...agents.models.folding import History
+from ...agents.models.records import Reply, ToolCall, Usage
 from ...sandboxes.receipts import Receipt
 from ...verifiers.verdicts import Demand, Tag, Verdict
 from .events import AgentStarted, CommandStarted, Handover, Judged, Reported
@@ -49,7 +50,7 @@ class Agent:
     commit: str
     """Its latest commit. Commands since then may have changed `tree`."""
     tree: str
-    messages: list[Message]
+    messages: History
     demands: tuple[Demand, ...] | None
     """None until an audit has set them. They do not grow after that."""
     withdrawn: set[str] = field(default_factory=set[str])

@@ -77,7 +77,8 @@ class AgentStarted(Record):
 class Replied(Record):
     type: Literal["replied"] = "replied"
     agent: str
-    role: Literal["worker", "auditor", "summary"]
+    role: Literal["worker", "auditor", "summary", "discarded"]
+    """A discarded reply was asked for ahead, on a history that then turned out otherwise."""
     reply: Reply
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import assert_never
 
 from ...agents.briefs import Check
+from ...agents.models.folding import History
 from ...agents.models.records import Usage
 from ...agents.prompts import show_receipt
 from ...sandboxes.receipts import Receipt
@@ -185,6 +186,8 @@ class RunState:
             agent.audit_replies.append(event.reply)
         elif event.role == "summary":
             agent.notes = event.reply.text
+        elif event.role == "discarded":
+            self.steps += 1
         else:
             self.steps += 1
             agent.models_used.add(event.reply.model)
@@ -251,11 +254,9 @@ class RunState:
                 agent.notices.append(f"[RETRACTED] {', '.join(fallen)}: {event.reason}")
 
 
-def _opening(started: events.AgentStarted, *more: str) -> list[dict[str, str]]:
-    return [
-        {"role": "system", "content": started.system},
-        {"role": "user", "content": "\n\n".join((started.opening, *more))},
-    ]
+def _opening(started: events.AgentStarted, *more: str) -> History:
+    opening = "\n\n".join((started.opening, *more))
+    return History([{"role": "system", "content": started.system}, {"role": "user", "content": opening}])
 
 
 def _hear(agent: Agent, event: events.Told) -> None:

@@ -105,7 +105,7 @@ def test_ids_change_only_for_a_provider_that_would_reject_them():
         {"role": "tool", "tool_call_id": signed, "content": "."},
     ]
     for model, length in (("gemini/g", len(signed)), ("openai/o", 9), ("mistral/m", 9)):
-        asked, answered = for_model(history, model, model.partition("/")[0])
+        asked, answered = for_model(history, model, model.partition("/")[0]).lend()
         assert asked["tool_calls"][0]["id"] == answered["tool_call_id"]
         assert len(answered["tool_call_id"]) == length
 

@@ -1,0 +1,31 @@
+"""A history that remembers its folds gives what a plain list would."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from countersign.agents.models.folding import History
+from countersign.agents.models.history import for_model
+from countersign.agents.models.scripted import calls, says
+from countersign.agents.models.tokens import estimate_tokens
+
+texts = st.text("ab 1é", max_size=5)
+messages = texts.map(says) | texts.map(lambda text: calls("bash", text, f"id {text}"))
+changes = st.tuples(st.sampled_from(["append", "append", "compact", "peek"]), messages)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(changes, max_size=12))
+def test_through_growth_compaction_and_a_library_that_edits_what_it_is_lent(changes):
+    history = History()
+    for change, message in changes:
+        if change == "append":
+            history.append(message)
+        elif change == "compact":
+            history[1:-1] = [message]
+        asked = history.followed_by(message) if change == "peek" else history
+        lent = for_model(asked, "mistral/m", "mistral").lend()
+
+        assert lent == for_model(list(asked), "mistral/m", "mistral").lend()
+        assert estimate_tokens(asked) == estimate_tokens(list(asked))
+        lent[0]["cache_control"] = True
+        lent[-1].get("tool_calls", []).clear()
