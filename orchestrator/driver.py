@@ -15,6 +15,7 @@ from ..verifiers.verdicts import Demand
 from .engine.auditing import RecordingAuditor
 from .engine.bench import RecordingBench
 from .engine.briefing import root_brief, start_agent
+from .engine.graph import run_agent
 from .engine.keeping import keep_everything
 from .engine.landing import ending_of
 from .engine.run import Run
@@ -95,7 +96,6 @@ def _reviewed_demands(run: Run, review: Review) -> Sequence[Demand]:
 
 def _work_until_stopped(run: Run) -> RunEnded | None:
     """The agents work on other threads, so that this one is free to hear a signal."""
-    from .engine.graph import run_agent
 
     def work() -> RunEnded:
         if not run.state.agents[ROOT].ending:

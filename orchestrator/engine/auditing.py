@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ...agents.models.records import Message, ModelFailure, Reply, Tool
 from ...sandboxes.protocol import Sandbox
 from ...sandboxes.receipts import Receipt
-from ..ledger.events import Ran
+from ..ledger.events import Ran, Replied
 from . import roster
 from .run import Run
 
@@ -33,7 +33,8 @@ class RecordingAuditor:
             return self._replies.pop(0)
         if not self._models:
             raise ModelFailure("no auditor differs in maker from all the models that did the work")
-        reply = self._run.ask(self._agent, "auditor", self._models, messages, tools)
+        reply = self._run.reply_to(self._agent, self._models, messages, tools, audit=True)
+        self._run.journal.record(Replied(agent=self._agent, role="auditor", reply=reply))
         self._asked = [*messages, reply.message]
         return reply
 

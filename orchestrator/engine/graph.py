@@ -4,16 +4,15 @@ The graph keeps no state and no checkpoints. Each node records what it did in th
 node is chosen from the state that is folded from it. A resume therefore enters at the right node.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from concurrent.futures import wait
 from contextlib import closing
 from functools import cache, partial
 from typing import Any, TypedDict
 
-from langgraph.graph import END, START, StateGraph  # pyright: ignore[reportMissingTypeStubs]
-from langsmith import tracing_context  # pyright: ignore[reportUnknownVariableType]
-
 from ...agents.models.records import ModelFailure, OutOfBudget
 from ...agents.tools import BadCall
+from ...sandboxes.background import in_background
 from ...sandboxes.protocol import SandboxError
 from ..ledger.agent import Agent
 from ..ledger.events import Told
@@ -23,6 +22,8 @@ from .seat import Seat
 
 NO_STEP_LIMIT = 10**9
 """The run's budget bounds the steps, across all agents."""
+END = "end"
+HEAD_START_SECONDS = 0.5
 
 
 class GraphState(TypedDict):
@@ -30,10 +31,23 @@ class GraphState(TypedDict):
 
 
 def run_agent(run: Run, name: str) -> None:
-    # LangSmith would otherwise upload the run wherever its variables are set.
-    with run.slots, closing(Seat(run, run.state.agents[name])) as seat, tracing_context(enabled=False):
+    with run.slots, closing(Seat(run, run.state.agents[name])) as seat:
         run.backend.expect()
-        agent_graph().invoke({"seat": seat}, {"recursion_limit": NO_STEP_LIMIT})
+        if not agent_graph.cache_info().currsize and next_node(seat.agent) == "think":
+            _think_while_the_graph_loads(seat)
+        from langsmith import tracing_context  # pyright: ignore[reportUnknownVariableType]
+
+        # LangSmith would otherwise upload the run wherever its variables are set.
+        with tracing_context(enabled=False):
+            agent_graph().invoke({"seat": seat}, {"recursion_limit": NO_STEP_LIMIT})
+
+
+def _think_while_the_graph_loads(seat: Seat) -> None:
+    """LangGraph takes a second to import, which a model's first reply has time for."""
+    thinking = in_background(lambda: _work(turns.think, {"seat": seat}))
+    wait([thinking], HEAD_START_SECONDS)
+    agent_graph()
+    thinking.result()
 
 
 def next_node(agent: Agent) -> str:
@@ -50,6 +64,8 @@ def next_node(agent: Agent) -> str:
 
 @cache
 def agent_graph() -> Any:
+    from langgraph import graph as langgraph  # pyright: ignore[reportMissingTypeStubs]
+
     working: dict[str, Callable[[Seat], None]] = {
         "think": turns.think,
         "remind": turns.remind,
@@ -57,14 +73,14 @@ def agent_graph() -> Any:
         "delegate": partial(delegation.delegate, run_agent=run_agent),
         "report": turns.report,
     }
-    inside: list[Hashable] = [*working, "boundary"]
-    graph: Any = StateGraph(GraphState)
+    inside = {name: name for name in (*working, "boundary")}
+    graph: Any = langgraph.StateGraph(GraphState)
     for name, act in working.items():
         graph.add_node(name, partial(_work, act))
     graph.add_node("boundary", _check)
-    for name in (START, *working):
+    for name in (langgraph.START, *working):
         graph.add_conditional_edges(name, _route, inside)
-    graph.add_conditional_edges("boundary", _route, [*inside, END])
+    graph.add_conditional_edges("boundary", _route, {**inside, END: langgraph.END})
     return graph.compile()
 
 

@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from ...agents.briefs import Outcome
 from ...agents.models.gateway import Gateway
@@ -12,7 +12,7 @@ from ...agents.models.records import Message, Model, Reply, Stopped, Tool
 from ...sandboxes.git import DiskFull, GitError, Repository
 from ...sandboxes.protocol import Backend, SandboxError
 from ...verifiers.lessons import Lesson
-from ..ledger.events import Noted, Replied
+from ..ledger.events import Noted
 from ..ledger.file import LedgerError
 from ..ledger.journal import Journal
 from ..ledger.runs import StoredRun
@@ -60,24 +60,23 @@ class Run:
     def repository(self) -> Repository:
         return self.stored.repository
 
-    def ask(
+    def reply_to(
         self,
         agent: str,
-        role: Literal["worker", "auditor"],
         models: Sequence[Model],
         messages: Sequence[Message],
         tools: Sequence[Tool],
+        *,
+        audit: bool = False,
     ) -> Reply:
-        """Make a model call, and write down its waits and its reply."""
-        reply = self.gateway.ask(
+        """Make a model call, and write down its waits. The caller writes down the reply."""
+        return self.gateway.ask(
             models,
             messages,
             tools,
-            audit=role == "auditor",
+            audit=audit,
             on_wait=lambda news: self.journal.record(Noted(agent=agent, text=news)),
         )
-        self.journal.record(Replied(agent=agent, role=role, reply=reply))
-        return reply
 
     def wind_down(self, outcome: Outcome, reason: str) -> tuple[Outcome, str]:
         """The first reason stands."""

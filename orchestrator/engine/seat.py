@@ -1,8 +1,10 @@
 """One agent's place in a run: its state, its sandbox, and the ways in which it hands work in."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from ...agents.briefs import Outcome, Report
+from ...agents.models.records import Message, Reply
 from ...agents.quoting import one_line
 from ...sandboxes.protocol import Sandbox
 from ..ledger.agent import Agent
@@ -14,6 +16,8 @@ from .run import Run
 class Seat:
     run: Run
     agent: Agent
+    ahead: tuple[list[Message], Future[Reply]] | None = None
+    """A history that its model was sent before the ledger had all of it, and the reply."""
     _sandbox: Sandbox | None = None
     _handovers_seen: int = 0
 

@@ -5,26 +5,25 @@ from math import inf
 
 from ...agents import prompts
 from ...agents.briefs import Report
-from ...agents.models.gateway import estimate_tokens
-from ...agents.models.records import ContextOverflow, ModelFailure
 from ...agents.quoting import clip
-from ...agents.tools import BASH, MAX_SUMMARY, REPORT, Bash, Reporting, delegate_tool, read_call
+from ...agents.tools import MAX_SUMMARY, Bash, Reporting, read_call
 from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Ending, Execution, Receipt
 from ..ledger.agent import Agent
-from ..ledger.events import CommandStarted, Noted, Ran, Told
+from ..ledger.events import CommandStarted, Ran, Told
 from ..policies.circles import circling
-from . import roster
-from .compaction import FULL, compact
+from . import asking
 from .retraction import challenge
 from .seat import Seat
 
 
 def think(seat: Seat) -> None:
     run, agent = seat.run, seat.agent
+    circle = circling(agent.turns, agent.warned_at, run.settings.network)
+    if run.winding_down or circle:
+        asking.discard_ahead(seat)
     if run.winding_down:
         return seat.cut_short(*run.winding_down)
-    circle = circling(agent.turns, agent.warned_at, run.settings.network)
     if circle == "stall":
         return seat.cut_short(
             "stalled", "It kept taking the same steps with the same results, though warned."
@@ -33,23 +32,7 @@ def think(seat: Seat) -> None:
         run.journal.record(Told(agent=agent.id, text=prompts.CIRCLING, why="circling"))
     while agent.notices:
         run.journal.record(Told(agent=agent.id, text=agent.notices[0], why="notice"))
-
-    models = roster.workers(agent.model, run.settings, is_child=agent.parent is not None)
-    delegate = delegate_tool(roster.choices(run.settings))
-    tools = [BASH, delegate, REPORT] if agent.depth < run.settings.max_depth else [BASH, REPORT]
-    context = run.gateway.context_tokens(models[0])
-    if context and estimate_tokens(agent.messages, tools) > context * FULL:
-        compact(seat, models)
-    try:
-        reply = run.ask(agent.id, "worker", models, agent.messages, tools)
-    except ContextOverflow as overflow:
-        if not compact(seat, models, must=True):
-            raise ModelFailure(f"The task alone does not fit the model's context. {overflow}") from overflow
-        return None
-    stand_in = f"{models[0].name} failed, and the fallback {reply.model} did some of its work."
-    if reply.model != models[0].name and stand_in not in run.state.notes:
-        run.journal.record(Noted(text=stand_in))
-    return None
+    return asking.ask(seat)
 
 
 def remind(seat: Seat) -> None:
@@ -77,11 +60,13 @@ def bash(seat: Seat) -> None:
         time_left = run.gateway.budget.seconds_left
         timeout = min(run.settings.command_timeout, inf if time_left is None else max(time_left, 1))
         try:
-            execution = sandbox.run(call.command, timeout)
+            execution = sandbox.run(
+                call.command, timeout, lambda draft: asking.ask_ahead(seat, _receipt(draft, started))
+            )
         except SandboxError:
             seat.close()  # The next command waits for a new one.
             execution = _without_a_result("sandbox_lost", started, agent)
-    receipt = Receipt(**dict(execution), id=started.receipt, agent=agent.id, purpose="work")
+    receipt = _receipt(execution, started)
     run.journal.record(Ran(receipt=receipt))
     challenge(run, receipt)
 
@@ -90,6 +75,10 @@ def report(seat: Seat) -> None:
     call = read_call(seat.agent.calls[0])
     assert isinstance(call, Reporting)
     seat.hand_in(call.report())
+
+
+def _receipt(execution: Execution, started: CommandStarted) -> Receipt:
+    return Receipt(**dict(execution), id=started.receipt, agent=started.agent, purpose="work")
 
 
 def _without_a_result(ending: Ending, started: CommandStarted, agent: Agent) -> Execution:

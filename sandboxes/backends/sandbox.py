@@ -19,7 +19,10 @@ _REF = re.compile(r"refs/(?!.*(\.\.|//|/\.))[^\x00-\x20\x7f~^:?*\[\\]*[^\x00-\x2
 _SETUP_TAIL = 3000
 
 _NUL = "bash cannot run a command that holds a NUL character. Write it as an escape, as in printf '\\0'."
-_LOST = "The sandbox ended during this command, so its changes are lost. Earlier work is safe."
+_LOST = (
+    "This command was interrupted, because the sandbox ended. It was not run again, and its changes "
+    "are lost. Earlier work is safe."
+)
 _REBUILT = "The sandbox was rebuilt. Processes, ignored files and files outside the tree are gone."
 _SET_UP_NEXT = "A manifest or lock file changed, so the set-up runs again before the next command."
 _SET_UP_WAITS = (
@@ -51,10 +54,16 @@ class LiveSandbox:
             workspace = self._with_workspace(Workspace.require_alive)
             workspace = self._follow_manifests(workspace)
             before, started_at = self._tree, datetime.now(UTC)
+
+            def before_saving(draft: Outcome) -> None:
+                if preview and self._supply.has_many_files:
+                    self._background = draft.background
+                    preview(self._execution(command, draft, before, started_at, workspace.root))
+
             if "\0" in command:
                 outcome = Outcome("exited", 2, background=self._background, notes=[_NUL])
             else:
-                outcome = workspace.run(command, timeout)
+                outcome = workspace.run(command, timeout, before_saving)
             self._tree, self._background = workspace.tree, outcome.background
             if outcome.ending == "sandbox_lost":
                 self._drop()
@@ -63,7 +72,9 @@ class LiveSandbox:
                     outcome.ending = "interrupted"
                 else:
                     outcome.notes.append(_LOST)
-            return self._execution(command, outcome, before, started_at, workspace.root)
+            execution = self._execution(command, outcome, before, started_at, workspace.root)
+            self._notes = []
+            return execution
 
     def checkout(self, commit: str) -> None:
         def move(workspace: Workspace) -> None:
@@ -173,17 +184,17 @@ class LiveSandbox:
         self, command: str, outcome: Outcome, before: str, started_at: datetime, root: str
     ) -> Execution:
         output = outcome.output.text(self._supply.variables)
-        notes, self._notes = self._notes + outcome.notes, []
+        notes, exit_code = self._notes + outcome.notes, outcome.exit_code
         seen = runners.Observation()
         if failure := self._failures.get(self._supply.layer_for(before)):
             tail = failure.output[-_SETUP_TAIL:].strip()
             notes.append(
                 f"The set-up {failure} on these manifests, so every command counts as failed:\n{tail}"
             )
-            if outcome.exit_code == 0:
-                outcome.exit_code = failure.exit_code
+            if exit_code == 0:
+                exit_code = failure.exit_code
         else:
-            seen = runners.observe(command, outcome.exit_code, output, outcome.reports, root)
+            seen = runners.observe(command, exit_code, output, outcome.reports, root)
         layer = self._supply.layer_for(self._tree)
         if layer != self._layer and layer not in self._failures:
             notes.append(_SET_UP_WAITS if self._background else _SET_UP_NEXT)
@@ -194,7 +205,7 @@ class LiveSandbox:
         return Execution(
             command=command,
             ending=outcome.ending,
-            exit_code=outcome.exit_code,
+            exit_code=exit_code,
             output=output,
             omitted_bytes=outcome.output.omitted,
             tree_before=before,

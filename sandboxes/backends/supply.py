@@ -1,6 +1,5 @@
 """Start workspaces on the right set-up, some of them ahead of need, and see that all of them end."""
 
-import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator
@@ -18,6 +17,8 @@ from .supervisor import Lost
 from .workspace import Workspace
 
 MOST_SPARES = 32
+MANY_FILES = 5000
+"""From here on a snapshot takes long enough to be worth hiding behind a model's call."""
 
 
 class SetupFailed(SandboxError):
@@ -45,6 +46,7 @@ class Supply:
         self._say = say
         self.layer_for = lru_cache(maxsize=256)(self._name_layer)
         self.base_layer = self.layer_for(repository.tree_of(base))
+        self.has_many_files = len(repository.files(base)) >= MANY_FILES
         self.closed = False
         self._lock = threading.RLock()
         self._building: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -54,7 +56,7 @@ class Supply:
         self._idle = threading.Condition(self._lock)
         self._spares: deque[Future[Workspace]] = deque()
         self._expected = 0
-        self._starting = threading.Semaphore(os.cpu_count() or 1)
+        self._starting = threading.Semaphore(host.cores)
         """Started all at once, spares would all be ready last."""
 
     def start(self) -> None:

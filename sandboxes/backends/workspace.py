@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from .. import runners
 from ..git import Repository
@@ -47,10 +47,11 @@ class Workspace:
     def require_alive(self) -> None:
         self._supervisor.ask("ping")
 
-    def run(self, command: str, timeout: float) -> Outcome:
+    def run(self, command: str, timeout: float, before_saving: Callable[[Outcome], None]) -> Outcome:
         prelude = f"{self.box.root}/{_PRELUDE}"
         outcome = run_command(self._supervisor, command, timeout, prelude, self._variables)
         if outcome.ending != "sandbox_lost":
+            before_saving(outcome)
             try:
                 outcome.notes += self.snapshot()
                 self._supervisor.tell("prepare")

@@ -76,6 +76,7 @@ __cs_prepare() {
     echo\ * | printf\ * | which\ * | type\ * | command\ -[vV]* | env | printenv* | export\ * | source\ * | .\ *)
         __cs_disarm ;;
     for\ * | \(\(* | \[* | : | true | eval\ * | __cs_* | cd\ * | cat\ * | ls | ls\ * | sed\ * | grep\ *) ;;
+    head\ * | tail\ * | wc\ * | nl\ * | pwd | mkdir\ * | touch\ * | cp\ * | mv\ * | rm\ *) ;;
     trap\ *ERR*) [[ ${__cs_text-} == *errtrace* || ${__cs_text-} == *set\ -*E* ]] || set +E ;;
     *PYTHONPATH=* | *NODE_OPTIONS=*) __cs_arm; __cs_intercept "$1" ;;
     *) __cs_arm; __cs_add_hooks_for "$1" ;;
