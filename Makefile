@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 EXPORT := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: demo install install-dev test lint live pins
+.PHONY: demo install install-dev test lint lab bench live pins
 
 demo: install
 	$(BIN)/countersign demo $(FLAGS)
@@ -25,6 +25,18 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
+
+lab: install
+	$(BIN)/countersign lab run experiments/simulated.toml --out lab-out $(FLAGS)
+
+# make bench ONLY="steps edge"
+bench: install .venv/peers/mini/installed .venv/peers/deep/installed
+	$(BIN)/python benchmarks/speed "$$($(BIN)/python tests/support/images.py)" $(ONLY)
+
+.venv/peers/%/installed: benchmarks/speed/peers/%.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python --compile-bytecode -r $<
+	@touch $@
 
 # make live MODEL=anthropic/claude-sonnet-5-5 AUDITOR=openai/gpt-5.6 FLAGS="--max-cost 2"
 live: install

@@ -55,3 +55,7 @@ def _build_once(tag, include):
 def runners_image():
     """With go, cargo, node and jest as well."""
     return image_with("runners", ("cargo", "golang-go", "jest", "make", "nodejs"))
+
+
+if __name__ == "__main__":
+    print(test_image())

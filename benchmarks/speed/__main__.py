@@ -1,0 +1,23 @@
+"""Countersign beside its peers, with scripted models. Exit 1 if a target is missed.
+
+Usage: python benchmarks/speed IMAGE [MEASURE]...
+"""
+
+import sys
+
+from measures import ALL
+
+image, *chosen = sys.argv[1:]
+if unknown := set(chosen) - {measure.__name__ for measure in ALL}:
+    sys.exit(f"no measure {', '.join(unknown)}; choose from {', '.join(one.__name__ for one in ALL)}")
+
+print("Scripted models. Medians, with quartiles or, of three runs, extremes.\n")
+print("| Measure | Countersign | Against | Ratio | Target |\n|---|---|---|---|---|")
+missed = False
+for measure in ALL:
+    for row in measure(image) if measure.__name__ in chosen or not chosen else ():
+        ratio = "" if row.ratio is None else f"{row.ratio:.2f}"
+        target = "" if row.target is None else f"{row.target:.3g}: {'MISSED' if row.missed else 'met'}"
+        print(f"| {row.measure} | {row.ours} | {row.against} | {ratio} | {target} |", flush=True)
+        missed |= row.missed
+sys.exit(missed)
