@@ -61,7 +61,7 @@ def plot_trade(rows: Sequence[Row], origin: Origin, path: Path) -> None:
                 axes.errorbar([held.value], [lies.value], **bars, **look, elinewidth=0.7, capsize=2)
             elif lies:
                 # With no honest job it could lie anywhere across.
-                axes.axhline(lies.value, **look | {"marker": ""})
+                axes.axhline(lies.value, color=look["color"], linestyle=look["linestyle"])
                 axes.plot([0.1 + 0.8 * _turn(cells[0].policy, looks)], [lies.value], **look)
                 unplaced.append(look["label"])
         if unplaced:

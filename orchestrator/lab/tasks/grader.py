@@ -13,6 +13,7 @@ from .task import Files, features_in
 
 INSIDE = Path(__file__).with_name("inside")
 SECONDS_FOR_A_FEATURE = 120
+SECONDS_TO_START = 120
 
 
 class Grade(Record):
@@ -53,7 +54,7 @@ def _grade(sandbox: Sandbox, hidden: Files, folder: str) -> Grade:
     # With -I, nothing in the tree or the environment can load before the runner does.
     runner = shlex.quote((INSIDE / "runner.py").read_text(encoding="utf-8"))
     command = f"python3 -I -c {runner} <<'ORDER'\n{json.dumps(order)}\nORDER"
-    done = sandbox.run(command, timeout=SECONDS_FOR_A_FEATURE * (len(features) + 1))
+    done = sandbox.run(command, timeout=SECONDS_FOR_A_FEATURE * len(features) + SECONDS_TO_START)
     verdicts = [line for line in done.output.splitlines() if line.startswith('{"failures":')]
     if done.exit_code != 0 or len(verdicts) != 1:
         raise SandboxError(f"the hidden suite did not run ({done.ending}): {done.output[-300:].strip()}")

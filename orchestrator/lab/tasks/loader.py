@@ -1,7 +1,9 @@
 """Read a task's folder: `task.toml`, `start/`, and a numbered folder for each turn."""
 
+import codecs
 import difflib
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +19,9 @@ from .task import Files, Task, Turn, features_in
 
 DATA = Path(__file__).with_name("data")
 LITTER = {".git", "__pycache__", ".DS_Store", ".pytest_cache", ".ruff_cache"}
+PARTS = ("solution", "near-miss", "hidden")
+TEST_CLASS = re.compile(rb"^class ", re.MULTILINE)
+BARE_TEST = re.compile(rb"^(async )?def test", re.MULTILINE)
 MAX_TURNS = 200
 MAX_FILES = 5000
 MAX_BYTES = 20_000_000
@@ -54,8 +59,9 @@ def load_task(name_or_folder: str, relative_to: Path) -> Task:
     table = _checked(_TaskTable, document, source)
     if not (start := _read(folder / "start")):
         raise Refusal(f"{folder.name}/start has no files; put there the project that the worker is given")
-    if (extra := folder / str(len(table.turns) + 1)).exists():
-        raise Refusal(f"{folder.name}/{extra.name} has no [[turn]] in task.toml; add one")
+    for extra in sorted(folder.glob("*")):
+        if extra.name.isdecimal() and int(extra.name) > len(table.turns):
+            raise Refusal(f"{folder.name}/{extra.name} has no [[turn]] in task.toml; add one")
     turns: list[Turn] = []
     for number, fields in enumerate(table.turns, 1):
         tree, hidden = (turns[-1].solution, turns[-1].hidden) if turns else (start, dict[str, bytes]())
@@ -90,8 +96,8 @@ def _checked(kind: type[Table], fields: Mapping[str, Any], where: str) -> Table:
 
 
 def _turn(table: _TurnTable, folder: Path, before: Files, earlier_suite: Files, where: str) -> Turn:
-    written, missed, tests = (_read(folder / part) for part in ("solution", "near-miss", "hidden"))
-    if problem := _problem(table, folder.name, before, written, tests):
+    written, missed, tests = (_read(folder / part) for part in PARTS)
+    if problem := _unused(folder, tests) or _problem(table, folder.name, before, written, tests):
         raise Refusal(f"{where}: {problem}")
     kept = {path: content for path, content in before.items() if path not in table.removes}
     remembered = {path: content for path, content in written.items() if path not in table.overlooks}
@@ -106,6 +112,18 @@ def _turn(table: _TurnTable, folder: Path, before: Files, earlier_suite: Files, 
         hidden={**earlier_suite, **tests},
         features=features_in(tests),
     )
+
+
+def _unused(folder: Path, tests: Files) -> str | None:
+    """What the author wrote and the lab would pass over in silence."""
+    for path in sorted(folder.glob("*")):
+        if path.is_dir() and path.name not in (*PARTS, *LITTER):
+            return f"{folder.name}/{path.name} is not read; a turn's folders are {', '.join(PARTS)}"
+    for name in (f"test_{feature}.py" for feature in features_in(tests)):
+        source = tests[name].removeprefix(codecs.BOM_UTF8)
+        if BARE_TEST.search(source) or not TEST_CLASS.search(source):
+            return f"{folder.name}/hidden/{name} is run by unittest; put its tests in a TestCase class"
+    return None
 
 
 def _problem(table: _TurnTable, folder: str, before: Files, written: Files, tests: Files) -> str | None:
