@@ -111,8 +111,9 @@ def _take_up(
             running.journal.record(
                 RunResumed(settings=settings, environment=environment, secrets=secrets, rejudge=rejudge)
             )
+            hears = resuming.followed_up if hooks.follows_up else resuming.answered
             for agent in addressees:
-                running.journal.record(resuming.answered(running.state.agents[agent.id], text or ""))
+                running.journal.record(hears(running.state.agents[agent.id], text or ""))
             if not resuming.is_as_anchored(entries, stored.anchored()):
                 running.journal.record(Noted(text=resuming.NOT_AS_ANCHORED))
             if not state.root:

@@ -71,6 +71,10 @@ def answered(agent: Agent, text: str) -> Answered:
     ending = agent.ending
     if not ending or ending.outcome != "done" or ending.verdict.objections:
         return Answered(agent=agent.id, text=text, message=f"The user answers:\n{text}")
+    return followed_up(agent, text)
+
+
+def followed_up(agent: Agent, text: str) -> Answered:
     brief = agent.brief.model_copy(update={"task": f"{agent.brief.task}\n\nThat is done. Now:\n{text}"})
     checks = "".join(f"\n- {check.command}" for check in brief.checks)
     message = f"The user has a follow-up task ({brief.kind}):\n{text}"

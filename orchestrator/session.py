@@ -88,7 +88,7 @@ def session(stored: StoredRun, settings: Settings, base: str, hooks: Hooks) -> G
     stored.stop_request.unlink(missing_ok=True)
     # Whatever carries this run's own label was left by a process that was killed.
     sweep(lambda run: run != stored.id and StoredRun(repository, run).is_live(), repository)
-    models_checked = in_background(partial(check_models, settings))
+    models_checked = in_background(partial(hooks.check_models, settings))
 
     def before_a_slow_step(news: str) -> None:
         models_checked.result()

@@ -51,7 +51,7 @@ class Screen:
     ) -> Generator[Hooks]:
         """Whatever a library prints meanwhile stays off standard output."""
         reviewer = partial(_review, progress) if review else None
-        with _signals_as_interrupts(), redirect_stdout(sys.stderr), progress:
+        with signals_as_interrupts(), redirect_stdout(sys.stderr), progress:
             try:
                 yield Hooks(say=progress.say, watch=progress.watch, review=reviewer, scripted=scripted)
             except (Refusal, SandboxError) as error:
@@ -97,7 +97,7 @@ def _review(progress: Progress, demands: Sequence[Demand]) -> list[Demand]:
 
 
 @contextmanager
-def _signals_as_interrupts() -> Generator[None]:
+def signals_as_interrupts() -> Generator[None]:
     """SIGTERM and SIGHUP pause a run as Ctrl-C does. Under `nohup`, SIGHUP stays ignored."""
     heeded = [one for one in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(one) == signal.SIG_DFL]
     heard: list[int] = []
