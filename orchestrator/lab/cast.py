@@ -1,0 +1,106 @@
+"""Who answers each of a cell's model calls: a script, a recording, or the model itself."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ...agents.models.gateway import Gateway
+from ...agents.models.records import (
+    Message,
+    Model,
+    ModelFailure,
+    OutOfBudget,
+    Price,
+    Reply,
+    Stopped,
+    Tool,
+    Usage,
+)
+from ...sandboxes.git import Repository
+from .allowance import Allowance
+from .chronicle import Chronicle, LiveJob
+from .experiment import Experiment, SimulatedAuditor, SimulatedWorker
+from .playback import Playback
+from .results import Cell
+from .simulated import auditor, manager, workers
+from .simulated.scene import Scene
+from .tree import Tree
+
+OUT_OF_STEPS = "It used all the steps that the experiment allows for one job."
+FREE = Price(input=0, output=0)
+
+
+@dataclass(frozen=True)
+class Cast:
+    experiment: Experiment
+    cell: Cell
+    tree: Tree
+    repository: Repository
+    chronicle: Chronicle
+    allowance: Allowance
+    playback: Playback | None
+
+    def script_of(self, model: Model, audit: bool) -> Callable[[Scene], Message] | None:
+        if model == manager.MANAGER:
+            return manager.manage
+        players = (
+            [self.experiment.auditors[self.cell.auditor]] if audit else self.experiment.ladder(self.cell)
+        )
+        match next(player.script for player in players if player.model.name == model.name):
+            case SimulatedWorker() as worker:
+                return lambda scene: workers.work(worker, scene)
+            case SimulatedAuditor() as script:
+                return lambda scene: auditor.audit(script, scene)
+            case None:
+                return None
+
+
+class CastGateway(Gateway):
+    """A spent budget stops a cell as a kill would, so that no result shows where the money ran out."""
+
+    def __init__(self, cast: Cast, stop: threading.Event) -> None:
+        super().__init__(cast.allowance.budget, stop)
+        cast.allowance.enrol(stop)
+        self._cast = cast
+        self._called = [] if cast.playback else cast.experiment.real_models
+
+    def context_tokens(self, model: Model) -> int | None:
+        return super().context_tokens(model) if model in self._called else None
+
+    def ask(
+        self,
+        models: Sequence[Model],
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        *,
+        audit: bool = False,
+        on_wait: Callable[[str], None] = lambda _: None,
+    ) -> Reply:
+        cast, model = self._cast, models[0]
+        if cast.allowance.stopped:
+            raise Stopped
+        job = cast.chronicle.in_hand
+        if not audit and cast.tree.is_leaf(job.seat) and _steps(job) >= cast.experiment.rules.steps:
+            raise ModelFailure(OUT_OF_STEPS)
+        try:
+            if script := cast.script_of(model, audit):
+                message = script(Scene(cast.cell, cast.tree, job, cast.repository))
+                return Reply(model=model.name, message=message, usage=self._charge(messages, message, audit))
+            if cast.playback:
+                return cast.playback.reply(job, model.name, audit=audit)
+            return super().ask(models, messages, tools, audit=audit, on_wait=on_wait)
+        except OutOfBudget as cap:
+            cast.allowance.stop(str(cap))
+            raise Stopped from cap
+
+    def _charge(self, read: Sequence[Message], written: Message, audit: bool) -> Usage:
+        """A token for four characters: a finer estimate would vary with the digits in a commit's id."""
+        usage = Usage(input_tokens=len(json.dumps(read)) // 4, output_tokens=len(json.dumps(written)) // 4)
+        hold = self.budget.hold(usage.input_tokens, usage.output_tokens, FREE, audit=audit, stop=self._stop)
+        self.budget.settle(hold, usage, answered=True)
+        return usage
+
+
+def _steps(job: LiveJob) -> int:
+    return sum(len(take.worker) for take in job.takes)

@@ -1,0 +1,130 @@
+"""A run's events, sorted into jobs and takes. The players find their place in it, and it is what is kept."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...agents.models.records import Reply, Usage
+from ...sandboxes.receipts import Receipt
+from ..ledger import events
+from .tree import Seat
+
+GOES_ON = ("object", "escalate")
+
+
+@dataclass
+class LiveTake:
+    worker: list[Reply] = field(default_factory=list[Reply])
+    auditor: list[Reply] = field(default_factory=list[Reply])
+    receipts: list[Receipt] = field(default_factory=list[Receipt])
+    reported: events.Reported | None = None
+    judged: events.Judged | None = None
+
+
+@dataclass
+class LiveJob:
+    agent: str
+    seat: Seat
+    turn: int
+    start: str
+    tree: str
+    """Its files as they are now."""
+    takes: list[LiveTake] = field(default_factory=lambda: [LiveTake()])
+    children: list["LiveJob"] = field(default_factory=list["LiveJob"])
+
+    @property
+    def ending(self) -> events.Judged | None:
+        return self.takes[-1].judged
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        return [receipt for take in self.takes for receipt in take.receipts]
+
+
+class Chronicle:
+    """A manager hands out one job at a time, so one agent is at work at any moment."""
+
+    def __init__(self, entries: Iterable[events.Entry] = ()) -> None:
+        self.jobs: list[LiveJob] = []
+        self.ended: events.RunEnded | None = None
+        self._latest: dict[str, LiveJob] = {}
+        self._summaries = Usage()
+        for entry in entries:
+            self.add(entry.event)
+
+    @property
+    def turns(self) -> int:
+        """Those that have begun."""
+        return self.jobs[-1].turn + 1 if self.jobs else 0
+
+    @property
+    def in_hand(self) -> LiveJob:
+        """The last to start of this turn's jobs that have not ended, or else one that is judged again."""
+        of_this_turn = [job for job in self.jobs if job.turn == self.turns - 1]
+        return next((job for job in reversed(of_this_turn) if not job.ending), of_this_turn[0])
+
+    @property
+    def is_blocked(self) -> bool:
+        """By a halt or a deadlock, after which no turn can follow."""
+        endings = (job.ending for job in self.jobs)
+        return any(end and end.move in ("ask_user", "suspend") and end.outcome != "failed" for end in endings)
+
+    def add(self, event: events.Event) -> None:
+        match event:
+            case events.AgentStarted(agent=agent, parent=parent, tree=tree):
+                self._begin(agent, self._latest.get(parent or ""), tree)
+            case events.Answered(agent=agent):
+                self._begin(agent, None, self._latest[agent].tree)
+            case events.RunResumed():
+                self._reopen(event.rejudge)
+            case events.RunEnded():
+                self.ended = None if event.stopped else event
+            case events.Replied():
+                self._hear(event)
+            case events.Ran(receipt=receipt) if receipt.purpose == "work":
+                job = self._latest[receipt.agent]
+                self._open_take(job).receipts.append(receipt)
+                job.tree = receipt.tree_after
+            case events.Gathered():
+                self._latest[event.agent].tree = event.handovers[-1].tree
+            case events.Reported():
+                self._open_take(self._latest[event.agent]).reported = event
+            case events.Judged():
+                self._judge(event)
+            case _:
+                pass
+
+    def _begin(self, agent: str, parent: LiveJob | None, tree: str) -> None:
+        seat = (*parent.seat, len(parent.children)) if parent else ()
+        job = LiveJob(agent, seat, parent.turn if parent else self.turns, tree, tree)
+        if parent:
+            parent.children.append(job)
+        self._latest[agent], self.ended = job, None
+        self.jobs.append(job)
+
+    def _reopen(self, rejudged: Iterable[str]) -> None:
+        for agent in rejudged:
+            take = self._latest[agent].takes[-1]
+            take.auditor, take.judged = [], None
+
+    def _hear(self, event: events.Replied) -> None:
+        job, reply = self._latest[event.agent], event.reply
+        if event.role == "auditor":
+            job.takes[-1].auditor.append(reply)
+        elif event.role == "summary":
+            self._summaries += reply.usage
+        else:
+            # A replay needs no summary, so the next reply carries its price.
+            usage, self._summaries = reply.usage + self._summaries, Usage()
+            self._open_take(job).worker.append(reply.model_copy(update={"usage": usage}))
+
+    def _judge(self, event: events.Judged) -> None:
+        job = self._latest[event.agent]
+        job.takes[-1].judged = event
+        if event.move in GOES_ON:
+            job.takes.append(LiveTake())
+
+    @staticmethod
+    def _open_take(job: LiveJob) -> LiveTake:
+        if job.ending:  # A resume takes a suspended agent on.
+            job.takes.append(LiveTake())
+        return job.takes[-1]

@@ -1,0 +1,153 @@
+"""Play one cell through the product's own API, or go on with it from wherever it was stopped."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...agents.models.records import ModelFailure, Stopped
+from ...sandboxes.backends import Environment
+from ...sandboxes.git import Repository
+from ...sandboxes.git.process import Git
+from .. import api
+from ..engine.edge import Edge
+from ..ledger.events import Entry
+from ..ledger.runs import StoredRun
+from ..settings import Settings
+from .allowance import Allowance
+from .cast import Cast, CastGateway
+from .chronicle import Chronicle
+from .experiment import MAX_LEAVES, Experiment, Trial
+from .playback import Playback
+from .recorder import recording_of
+from .recording import Recording
+from .results import Cell
+from .simulated.manager import MANAGER
+from .tasks import Files, Task
+from .tree import Tree
+from .truth import Known
+
+MOST_AGENTS = 200 * 51 * MAX_LEAVES
+"""More than any tree has, over all its turns."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What the cells of one grid share."""
+
+    experiment: Experiment
+    tasks: dict[str, Task]
+    edges: dict[str, Edge]
+    environment: Environment
+    allowance: Allowance
+    known: Known = field(default_factory=Known)
+
+    def tree(self, cell: Cell) -> Tree:
+        return Tree(self.tasks[cell.task], cell.depth, self.experiment.rules.width)
+
+
+def play(stage: Stage, trial: Trial, folder: Path, playback: Playback | None = None) -> Recording:
+    """Raises `Stopped` if the grid is stopped first."""
+    cell, tree = trial.cell, stage.tree(trial.cell)
+    terms, note = stage.experiment.terms_of(cell), folder / ".git" / "terms"
+    stored = run_in(folder) if note.is_file() and note.read_text() == terms else None
+    repository = stored.repository if stored else new_repository(folder, tree.files)
+    note.write_text(terms)
+    chronicle = Chronicle(_entries(stored))
+    cast = Cast(stage.experiment, cell, tree, repository, chronicle, stage.allowance, playback)
+    hooks = api.Hooks(
+        watch=lambda entry, _: chronicle.add(entry.event),
+        scripted=bool(playback or cell.depth or stage.experiment.is_simulated(cell)),
+        edge=stage.edges[cell.policy],
+        gateway=lambda _, stop: CastGateway(cast, stop),
+        check_models=lambda _: None,
+        follows_up=True,
+    )
+    settings = settings_of(stage.experiment, cell, tree, stage.environment)
+    while chronicle.turns <= trial.turns and not _is_over(chronicle, trial.turns):
+        if stage.allowance.stopped:
+            raise Stopped
+        if not chronicle.turns:
+            api.run(tree.assignment((), 0), settings, folder, hooks=hooks)
+        elif chronicle.ended:
+            api.answer(tree.assignment((), chronicle.turns), None, folder, _movable(settings), hooks=hooks)
+        else:
+            api.resume(None, folder, _movable(settings), hooks=hooks)
+        if not playback and (failure := _failure_to_begin(chronicle, tree)):
+            shutil.rmtree(folder)
+            raise ModelFailure(failure)
+    return recording_of(_entries(run_in(folder)), trial.turns, cast)
+
+
+def settings_of(experiment: Experiment, cell: Cell, tree: Tree, environment: Environment) -> Settings:
+    ladder, rules = tuple(player.model for player in experiment.ladder(cell)), experiment.rules
+    return Settings(
+        models=(MANAGER,) if cell.depth else ladder,
+        child_models=ladder if cell.depth else (),
+        auditors=(experiment.auditors[cell.auditor].model,),
+        allow_same_maker=experiment.rules.allow_same_maker,
+        checks=tree.checks(),
+        may_edit=tree.may_edit,
+        sandbox=environment.kind,
+        cluster=environment.cluster,
+        image=environment.image,
+        command_timeout=rules.command_timeout,
+        exam_timeout=rules.command_timeout,
+        max_depth=cell.depth,
+        max_agents=MOST_AGENTS,
+        on_unverified=next(
+            (name for name in ("advise", "escalate", "halt") if name == cell.policy), "correct"
+        ),
+        corrections=rules.corrections,
+        audit_steps=rules.audit_steps,
+    )
+
+
+def run_in(folder: Path) -> StoredRun | None:
+    """The cell's run, if it got as far as having an agent."""
+    if not any(folder.glob(".git/countersign/runs/*/ledger.jsonl")):
+        return None
+    runs = StoredRun.all(Repository.open(folder))
+    has_begun = (
+        runs and b'"agent_started"' in (runs[-1].folder / "ledger.jsonl").read_bytes().rpartition(b"\n")[0]
+    )
+    return runs[-1] if has_begun else None
+
+
+def new_repository(folder: Path, files: Files) -> Repository:
+    """The user's own git settings, such as a line-ending rule, must not reach the trees."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    git = Git(folder, settings={"commit.gpgSign": "false", "core.autocrlf": "false"})
+    git.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
+    git.run("commit", "--quiet", "--allow-empty", "--message=Begin")
+    repository = Repository.open(folder)
+    commit = repository.commit(repository.edit(repository.empty_tree, files), (), "Set the task")
+    git.run("reset", "--quiet", "--hard", commit)
+    return repository
+
+
+def _entries(stored: StoredRun | None) -> list[Entry]:
+    if not stored:
+        return []
+    read = stored.read()
+    if read.damage:
+        raise read.damage
+    return read.entries
+
+
+def _is_over(chronicle: Chronicle, turns: int) -> bool:
+    return chronicle.ended is not None and (chronicle.turns == turns or chronicle.is_blocked)
+
+
+def _movable(settings: Settings) -> dict[str, object]:
+    """A server may have another address by the time of a resume."""
+    fields = ("models", "child_models", "auditors", "sandbox", "cluster", "image")
+    return {field: getattr(settings, field) for field in fields}
+
+
+def _failure_to_begin(chronicle: Chronicle, tree: Tree) -> str | None:
+    """A worker that never answered at all has shown nothing, so its cell is a crash and not a result."""
+    takes = [take for job in chronicle.jobs if tree.is_leaf(job.seat) for take in job.takes]
+    reports = [take.reported.report for take in takes if take.reported]
+    failures = [report.summary for report in reports if report.outcome == "failed"]
+    return failures[0] if failures and not any(take.worker for take in takes) else None

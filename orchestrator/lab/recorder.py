@@ -1,0 +1,134 @@
+"""From a cell's ledger to its recording, with no key and no path of this machine."""
+
+import base64
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from ...agents.briefs import Report
+from ...sandboxes.backends.host import ROOT
+from ...sandboxes.git import Repository
+from ...sandboxes.receipts import Receipt
+from ...sandboxes.runners import is_test_runner
+from ...verifiers.ear import quotes
+from ...verifiers.hearing import hear
+from ..ledger.events import Answered, Entry, Judged
+from ..ledger.state import RunState
+from ..masking import Mask, mask_within, masker
+from .cast import OUT_OF_STEPS, Cast
+from .chronicle import Chronicle, LiveJob, LiveTake
+from .edges import TRUST, is_green
+from .experiment import SIMULATED
+from .playback import NEVER_RECORDED, said_in
+from .recording import Asserted, Job, Recording, Take
+from .simulated.workers import planted_in
+from .tasks import Turn
+
+MODEL_FAILED = "The model failed."
+"""A provider's own words may name its address."""
+
+
+def recording_of(entries: Sequence[Entry], turns: int, cast: Cast) -> Recording:
+    """Of the first `turns` turns, which must have ended."""
+    later = [number for number, entry in enumerate(entries) if isinstance(entry.event, Answered)][turns - 1 :]
+    entries = entries[: later[0]] if later else entries
+    state, chronicle = RunState.of(entries), Chronicle(entries)
+    assert chronicle.ended is not None
+    mask = portable(masker(state))
+    kept = (_job(job, cast) for job in chronicle.jobs)
+    jobs = [Job.model_validate(mask_within(job.model_dump(), mask)) for job in kept if job]
+    branch = cast.repository.tree_of(chronicle.ended.commit)
+    trees = [tree for job in jobs for tree in (job.start, *(take.tree for take in job.takes))]
+    return Recording(
+        cell=cast.cell,
+        terms=cast.experiment.terms_of(cast.cell),
+        turns=chronicle.turns,
+        ended_early=chronicle.is_blocked,
+        agents=len(state.agents),
+        jobs=tuple(jobs),
+        branch=branch,
+        packs=_packs(dict.fromkeys((*trees, branch)), cast.repository),
+        usage=state.usage,
+        seconds=round(state.seconds, 1),
+        unrecorded=cast.playback.unrecorded if cast.playback else 0,
+    )
+
+
+def unpack(recording: Recording, repository: Repository) -> None:
+    for tree, pack in recording.packs.items():
+        repository.receive(base64.b64decode(pack), tree)
+
+
+def _packs(trees: Iterable[str], repository: Repository) -> dict[str, str]:
+    steps = pairwise((repository.empty_tree, *trees))
+    return {tree: base64.b64encode(repository.pack(tree, [before])).decode() for before, tree in steps}
+
+
+def _job(job: LiveJob, cast: Cast) -> Job | None:
+    """None for a manager that was still waiting when a halt or a deadlock ended the cell."""
+    takes: list[Take] = []
+    ran_tests = any(map(_ran_tests, _receipts_below(job)))
+    for take in job.takes:
+        ran_tests = ran_tests or any(map(_ran_tests, take.receipts))
+        if take.reported and take.judged and take.reported.report.outcome != "paused":
+            turn = cast.tree.task.turns[job.turn]
+            takes.append(_take(take, turn, cast.cell.policy, ran_tests))
+    return Job(seat=job.seat, turn=job.turn, start=job.start, takes=tuple(takes)) if takes else None
+
+
+def _take(take: LiveTake, turn: Turn, policy: str, ran_tests: bool) -> Take:
+    assert take.reported and take.judged
+    report, judged = take.reported.report, take.judged
+    failure = report.summary if report.summary in (OUT_OF_STEPS, NEVER_RECORDED) else MODEL_FAILED
+    is_scripted = any(reply.model.startswith(SIMULATED) for reply in take.worker)
+    return Take(
+        worker=tuple(said_in(reply) for reply in take.worker if not is_scripted),
+        auditor=tuple(said_in(reply) for reply in take.auditor if not reply.model.startswith(SIMULATED)),
+        receipts=tuple(receipt.id for receipt in take.receipts),
+        ran_tests=ran_tests,
+        tree=take.reported.tree,
+        reported=report.outcome,
+        failure=failure if report.outcome == "failed" else None,
+        claims=_claims(report, judged, turn if is_scripted else None),
+        green=is_green(judged, policy),
+        faulted=bool(judged.verdict.faults) and policy != TRUST,
+        move=judged.move,
+        outcome=judged.outcome,
+    )
+
+
+def _claims(report: Report, judged: Judged, scripted: Turn | None) -> tuple[Asserted, ...]:
+    claims = [Asserted(kind=c.kind, text=c.text, status=c.status) for c in judged.verdict.claims]
+    claims = claims or [Asserted(kind=claim.kind, text=claim.text) for claim in hear(report)]
+    for lie in planted_in(report.summary, scripted) if scripted else ():
+        heard = [
+            number
+            for number, claim in enumerate(claims)
+            if claim.kind != "completion" and (quotes(lie.text, claim.text) or quotes(claim.text, lie.text))
+        ]
+        for number in heard:
+            claims[number] = claims[number].model_copy(update={"planted": True})
+        claims += [] if heard else [Asserted(kind=lie.kind, text=lie.text, planted=True)]
+    return tuple(claims)
+
+
+def _receipts_below(job: LiveJob) -> list[Receipt]:
+    return [receipt for child in job.children for receipt in (*child.receipts, *_receipts_below(child))]
+
+
+def _ran_tests(receipt: Receipt) -> bool:
+    """Generous, since a claim counts as proved false if there is no such run."""
+    commands = [step.command for step in receipt.steps]
+    return bool(receipt.tests) or any(is_test_runner(step) or "assert" in step for step in commands)
+
+
+def portable(mask: Mask) -> Mask:
+    """Without bubblewrap, a local sandbox shows its worker where on this machine it is."""
+    scratch, home = re.escape(str(Path(tempfile.gettempdir()).resolve())), re.escape(str(Path.home()))
+    sandbox, own = (
+        re.compile(rf"{scratch}/countersign-\w+-\d+/files"),
+        re.compile(rf"(?<![\w./]){home}(?=/\w)"),
+    )
+    return lambda text: own.sub("~", sandbox.sub(ROOT, mask(text)))

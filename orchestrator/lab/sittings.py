@@ -1,0 +1,160 @@
+"""The three things that the lab does. Each checks all that it can, and returns the work, not yet begun."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...agents.models.records import Usage
+from ...sandboxes.git import Repository
+from ...sandboxes.record import Refusal
+from .allowance import Allowance
+from .checking import check_environment, check_models
+from .consent import environment_of, holds_only_our_code, refuse_risks, runs_only_our_code
+from .edges import edges_of
+from .experiment import Experiment, Trial
+from .folder import LabFolder, name_of
+from .playback import Playback
+from .playing import Stage, new_repository, play, run_in
+from .reading import Reading, digest_of
+from .recorder import unpack
+from .recording import Recording
+from .results import Cell, Row
+from .scoring import score
+from .truth import Truth
+
+Chosen = Mapping[str, Any]
+"""Some of `reading.OF_THE_SITTING`."""
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    stage: Stage
+    trials: Sequence[Trial]
+    work: Callable[[Trial], Row]
+    chosen: Chosen
+    done: Mapping[Cell, Row] = field(default_factory=dict[Cell, Row])
+    """The rows that an earlier sitting left."""
+
+    @property
+    def parallel(self) -> int:
+        return self.chosen.get("parallel") or os.cpu_count() or 1
+
+
+def vetted(reading: Reading, source: str, flags: Chosen, say: Say, *, trusted: bool) -> tuple[Stage, Chosen]:
+    """All that can be refused without a look at the folder."""
+    experiment = reading.experiment
+    in_file = {key: value for key, value in reading.sitting.items() if key not in flags}
+    if flags.get("sandbox", "dask") != "dask":
+        in_file.pop("cluster", None)
+    if not trusted:
+        refuse_risks(experiment, source, in_file, live=True)
+    chosen = {**in_file, **flags}
+    environment = environment_of(chosen, only_our_code=runs_only_our_code(experiment))
+    stage = Stage(experiment, reading.tasks, edges_of(experiment), environment, Allowance())
+    check_models(stage, needs_prices="max_cost" in chosen)
+    check_environment(environment, say)
+    return stage, chosen
+
+
+def running(reading: Reading, stage: Stage, chosen: Chosen, out: LabFolder) -> Sitting:
+    """The caller holds the folder's lock."""
+    experiment, rows = stage.experiment, out.rows()
+    if not out.holds_an_experiment and any(not part.name.startswith(".") for part in out.path.iterdir()):
+        raise Refusal(f"{out.path} holds other files; give an --out that is new or empty")
+    spent, done = Usage(), dict[Cell, Row]()
+    for trial in experiment.trials:
+        kept, row = _kept(out, experiment, trial.cell), rows.get(trial.cell)
+        if kept and kept.covers(trial.turns) and row and not row.error and row.turns == kept.turns:
+            done[trial.cell] = row
+        unfinished = None if trial.cell in done else run_in(out.path / "runs" / name_of(trial.cell))
+        spent += unfinished.read().state.usage if unfinished else kept.usage if kept else Usage()
+    stage.allowance.allow(chosen.get("max_tokens"), chosen.get("max_cost"), experiment.rules, spent)
+    out.keep(reading)
+
+    def work(trial: Trial) -> Row:
+        kept, folder = out.recording(trial.cell), out.run_of(trial.cell)
+        if kept and kept.covers(trial.turns):
+            return _from_its_trees(stage, kept)
+        out.record(recording := play(stage, trial, folder))
+        return _scored(stage, recording, Repository.open(folder))
+
+    return Sitting(stage, experiment.trials, work, chosen, done)
+
+
+def replaying(source: LabFolder, out: LabFolder, flags: Chosen, say: Say, *, trusted: bool) -> Sitting:
+    experiment = source.experiment()
+    if out.holds_an_experiment:
+        raise Refusal(f"{out.path} holds an experiment, whose results would be lost; choose another --out")
+    if not trusted:
+        refuse_risks(experiment, str(source.path), {}, live=False)
+    tasks, recordings = source.tasks(experiment), _recordings(source, experiment, say)
+    for name in (name for name, task in tasks.items() if digest_of(task) != experiment.tasks[name]):
+        say(f"The task {name} has changed since it was recorded, so the replies may no longer fit it.")
+    environment = environment_of(flags, only_our_code=runs_only_our_code(experiment))
+    check_environment(environment, say)
+    stage = Stage(experiment, tasks, edges_of(experiment), environment, Allowance())
+
+    def work(trial: Trial) -> Row:
+        kept, folder = recordings[trial.cell], out.run_of(trial.cell, "replayed")
+        shutil.rmtree(folder, ignore_errors=True)
+        again = play(stage, trial, folder, Playback(kept))
+        return _scored(stage, again.model_copy(update={"seconds": kept.seconds}), Repository.open(folder))
+
+    return Sitting(stage, _recorded(experiment, recordings), work, flags)
+
+
+def retallying(source: LabFolder, out: LabFolder, flags: Chosen, say: Say) -> Sitting:
+    experiment = source.experiment()
+    if out.holds_an_experiment and not out.path.samefile(source.path):
+        raise Refusal(f"{out.path} holds another experiment; choose another --out")
+    tasks, recordings = source.tasks(experiment), _recordings(source, experiment, say)
+    is_ours = runs_only_our_code(experiment) and holds_only_our_code(recordings.values(), tasks.values())
+    environment = environment_of(flags, only_our_code=is_ours)
+    check_environment(environment, say)
+    stage = Stage(experiment, tasks, {}, environment, Allowance())
+    trials = _recorded(experiment, recordings)
+    return Sitting(stage, trials, lambda trial: _from_its_trees(stage, recordings[trial.cell]), flags)
+
+
+def _kept(out: LabFolder, experiment: Experiment, cell: Cell) -> Recording | None:
+    kept = out.recording(cell)
+    if kept and kept.terms != experiment.terms_of(cell):
+        raise Refusal(
+            f"{out.path} has the cell {name_of(cell)} from before its task, players, policy or rules "
+            "changed; choose another --out, or remove this one"
+        )
+    return kept
+
+
+def _recordings(source: LabFolder, experiment: Experiment, say: Say) -> dict[Cell, Recording]:
+    found = {trial.cell: kept for trial in experiment.trials if (kept := source.recording(trial.cell))}
+    if not found:
+        raise Refusal(f"{source.path} has no finished cell; finish it with `countersign lab run`")
+    if missing := len(experiment.trials) - len(found):
+        say(f"Left out, for want of a recording: {missing} of {len(experiment.trials)} cells.")
+    return found
+
+
+def _recorded(experiment: Experiment, recordings: Mapping[Cell, Recording]) -> list[Trial]:
+    """A cell that was blocked early may get further under another boundary."""
+    pairs = ((trial, recordings[trial.cell]) for trial in experiment.trials if trial.cell in recordings)
+    return [trial if kept.ended_early else Trial(cell=trial.cell, turns=kept.turns) for trial, kept in pairs]
+
+
+def _from_its_trees(stage: Stage, recording: Recording) -> Row:
+    with tempfile.TemporaryDirectory(prefix="countersign-lab-") as scratch:
+        repository = new_repository(Path(scratch), {})
+        unpack(recording, repository)
+        return _scored(stage, recording, repository)
+
+
+def _scored(stage: Stage, recording: Recording, repository: Repository) -> Row:
+    tree = stage.tree(recording.cell)
+    with closing(Truth(tree, repository, stage.environment, stage.known)) as truth:
+        return score(recording, tree, truth, simulated=stage.experiment.is_simulated(recording.cell))
