@@ -2,10 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from .refusal import Refusal as Refusal
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-
-class Refusal(Exception):
-    """Bad input, found before any model was paid. Its text is one line: the cause, then the cure."""

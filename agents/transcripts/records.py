@@ -38,6 +38,8 @@ class Closing:
     text: str
     after: int
     """How many of its thread's actions came before."""
+    submitted: bool = False
+    """It ended by a submit command or a finishing tool. The text is then its last words, and may be empty."""
 
 
 @dataclass(slots=True)
@@ -51,7 +53,7 @@ class Thread:
     actions: list[Action] = field(default_factory=list[Action])
     closings: list[Closing] = field(default_factory=list[Closing])
     dropped: int = 0
-    """Actions that were left out, or emptied of their text, to bound memory."""
+    """Actions and closings that were left out, or emptied of their text, to bound memory."""
 
 
 @dataclass(slots=True)

@@ -1,0 +1,36 @@
+"""Commands that a model wrote into its words, where it has no tool calls."""
+
+import re
+from dataclasses import dataclass
+
+from ..values import Json
+
+FENCED = re.compile(r"```(?:bash|sh|shell|mswea_bash_command)[ \t]*\r?\n(.*?)\n```", re.S)
+TAGGED = re.compile(r"<(execute_bash|bash|bash_code|mswea_bash_command|command)>(.*?)</\1>", re.S)
+FUNCTION = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>|\Z)", re.S)
+PARAMETER = re.compile(r"<parameter=(\w+)>\n?(.*?)\n?</parameter>", re.S)
+LONGEST = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    words: str
+    calls: list[tuple[str, Json]]
+
+
+def calls_in(text: str) -> Prose:
+    if len(text) > LONGEST or text.count("```") + text.count("<") > 2_000:
+        return Prose(text, [])
+    if functions := FUNCTION.findall(text):
+        calls = [(name, dict(PARAMETER.findall(body))) for name, body in functions]
+        return Prose(FUNCTION.sub("", text), calls)
+    for pattern in (FENCED, TAGGED):
+        if commands := [found.groups()[-1] for found in pattern.finditer(text)]:
+            return Prose(pattern.sub("", text), [("bash", {"command": command}) for command in commands])
+    return Prose(text, [])
+
+
+def spoken(text: str) -> str:
+    """Words without the reasoning before them, unless the reasoning is all there is."""
+    thought, _, said = text.rpartition("</think>")
+    return (said.strip() or thought.replace("<think>", "").strip()).removeprefix("THOUGHT:").strip()
