@@ -40,6 +40,8 @@ class Case:
     earlier_claims: Mapping[str, Claim] = field(default_factory=dict[str, Claim])
     demands: tuple[Demand, ...] | None = None
     """None while the auditor may still set them."""
+    amended: bool = False
+    """The user has added to the task since, so the auditor may add to them."""
     carried_demands: tuple[Demand, ...] = ()
     """They failed on work that was merged into this."""
 

@@ -37,7 +37,7 @@ def new_demands(audit: Audit, standing: Sequence[Demand], bench: Bench) -> list[
 def try_demands(case: Case, audit: Audit | None, bench: Bench) -> list[Tried]:
     demands = standing_demands(case)
     withdrawn = [demand for demand in demands if audit and _is_withdrawn(demand, case, audit)]
-    if audit and case.demands is None and case.brief.kind != "research":
+    if audit and (case.demands is None or case.amended) and case.brief.kind != "research":
         demands += new_demands(audit, demands, bench)
     return [
         Tried(demand=demand, status="withdrawn", reason="The agent disputed it, and the auditor withdrew it.")

@@ -103,5 +103,5 @@ def _tagged(run: Run, child: Agent, handover: Handover) -> str:
     else:
         account = f"not merged. {fetch}" if changed else "nothing changed, so nothing was merged."
     return run.edge.relay(
-        child.id, child.brief.task, child.outcome, child.ending.verdict, account, work.report
+        child.id, child.started.brief.task, child.outcome, child.ending.verdict, account, work.report
     )

@@ -52,7 +52,9 @@ class Agent:
     tree: str
     messages: History
     demands: tuple[Demand, ...] | None
-    """None until an audit has set them. They do not grow after that."""
+    """None until an audit has set them. After that they grow only once for each answer."""
+    amended: bool = False
+    """The user has answered since its last audit."""
     withdrawn: set[str] = field(default_factory=set[str])
     """The ids of demands that it disputed with success."""
     usage: Usage = field(default_factory=Usage)

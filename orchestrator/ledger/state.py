@@ -229,7 +229,7 @@ class RunState:
         agent.withdrawn |= {tried.demand.id for tried in verdict.demands if tried.status == "withdrawn"}
         if verdict.auditor and agent.attempts[-1].reported.report.outcome == "done":
             standing = (tried for tried in verdict.demands if tried.status in ("held", "failed"))
-            agent.demands = tuple(tried.demand for tried in standing)
+            agent.demands, agent.amended = tuple(tried.demand for tried in standing), False
         if event.move == "object":
             agent.objections += 1
             agent.reminded_after = None
@@ -291,6 +291,9 @@ def _await_verdict(agent: Agent, reported: events.Reported) -> None:
 def _answer(agent: Agent, event: events.Answered) -> None:
     if event.follow_up:
         agent.brief, agent.demands = event.follow_up, None
+    else:
+        task = f"{agent.brief.task}\n\nThe user then added:\n{event.text}"
+        agent.brief, agent.amended = agent.brief.model_copy(update={"task": task}), True
     if event.follow_up and agent.verdict and agent.verdict.accepted:
         agent.base = agent.commit = agent.attempts[-1].reported.commit
     agent.answers.append(event.message)

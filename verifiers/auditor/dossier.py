@@ -68,7 +68,7 @@ def dossier(case: Case, work: Work, standing: Sequence[Demand], repository: Repo
             "Demands so far. Withdraw one only if the report disputes it, and is right:\n"
             + "\n".join(demands)
         )
-    if case.demands is not None:
+    if case.demands is not None and not case.amended:
         parts.append("The demands are set. Add none.")
     left = max(room - sum(map(len, parts)), 0)
     cited = {receipt for claim in report.claims for receipt in claim.receipts}

@@ -89,6 +89,19 @@ def test_a_follow_up_is_not_paid_for_by_the_first_jobs_proof(tmp_path):
     assert job.on_branch("almanac/years.py") == MENDED.strip()
 
 
+def test_an_answer_after_a_stall_is_part_of_the_task_that_is_audited(tmp_path):
+    def audit(request):
+        asked = "write NEWS.md" in request["messages"][1]["content"]
+        return {"demands": [{"why": "It was asked for.", "command": "test -s NEWS.md"}] if asked else []}
+
+    boast = report("Fixed leap years. It now takes 3 ms.")
+    with staged(tmp_path, [FIX, TEST, boast, SAID], auditor=[audit]) as job:
+        assert job.run(corrections=0).result.outcome == "stalled"
+        job.answer("Drop the timing, and write NEWS.md.")
+    assert job.result.tag == "unverified"
+    assert "It was asked for." in " ".join(job.agent().reasons)
+
+
 def test_a_branch_that_the_user_has_checked_out_is_never_moved(tmp_path):
     with staged(tmp_path, HONEST) as job:
         git(job.repo, "switch", job.run().result.branch)
