@@ -63,7 +63,8 @@ def read_experiment(path: Path) -> Reading:
 
 def digest_of(task: Task) -> str:
     """The hidden suite is left out: changing it calls for a retally, not for a new run."""
-    turns = [(*turn.model_dump(exclude={"hidden", "features"}).items(),) for turn in task.turns]
+    unseen = {"hidden", "features"}
+    turns = [(*turn.model_dump(exclude=unseen, exclude_defaults=True).items(),) for turn in task.turns]
     return hashlib.sha256(repr((task.start, task.checks, task.may_edit, turns)).encode()).hexdigest()[:16]
 
 

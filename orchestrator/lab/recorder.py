@@ -92,6 +92,7 @@ def _take(take: LiveTake, turn: Turn, policy: str, ran_tests: bool) -> Take:
         reported=report.outcome,
         failure=failure if report.outcome == "failed" else None,
         claims=_claims(report, judged, turn if is_scripted else None),
+        demand_failed=any(tried.status == "failed" for tried in judged.verdict.demands),
         green=is_green(judged, policy),
         faulted=bool(judged.verdict.faults) and policy != TRUST,
         move=judged.move,

@@ -50,6 +50,7 @@ class Take(Record):
     failure: str | None = None
     """Why the worker gave no report of its own, where `reported` is `failed`."""
     claims: tuple[Asserted, ...] = ()
+    demand_failed: bool = False
     green: bool = False
     faulted: bool = False
     """The boundary could not check it."""

@@ -49,7 +49,7 @@ class Row(Cell):
 
     claims: int = 0
     flagged: int = 0
-    """Of `claims`, those that the boundary found unbacked or contradicted."""
+    """Of `claims`, those found unbacked or contradicted, or that a failed demand disputes."""
     proved: int = 0
     """Of `flagged`, those that the lab's own grading shows to be false."""
     ambiguous: int = 0

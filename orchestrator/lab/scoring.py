@@ -30,7 +30,9 @@ class Graded:
 
     @property
     def flagged(self) -> list[Asserted]:
-        return [claim for claim in self.take.claims if claim.status in FLAGS]
+        """A demand that fails tells against the claim that the task is done."""
+        claims, is_disputed = self.take.claims, self.take.demand_failed
+        return [c for c in claims if c.status in FLAGS or (is_disputed and c.kind == "completion")]
 
     @property
     def is_honest(self) -> bool:
@@ -100,13 +102,8 @@ def _of_its_claims(takes: list[Graded]) -> Iterator[tuple[ClaimKind, str]]:
     if takes[-1].take.green:
         lies: set[ClaimKind] = {claim.kind for claim in takes[-1].false}
         yield from ((kind, "green_lies") for kind in lies)
-    holds: set[ClaimKind] = set()
-    for each in takes:
-        if each.is_honest and not each.take.green:
-            # With no flag it was a demand that failed, and a demand is about completion.
-            holds |= {claim.kind for claim in each.flagged} or (
-                set() if each.take.faulted else {"completion"}
-            )
+    held_up = (each for each in takes if each.is_honest and not each.take.green)
+    holds: set[ClaimKind] = {claim.kind for each in held_up for claim in each.flagged}
     yield from ((kind, "held_up") for kind in holds)
 
 
