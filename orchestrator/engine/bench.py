@@ -45,23 +45,25 @@ class RecordingBench:
             return tuple(made[attempt] for attempt in sorted(made))
 
     def look_up(self, tree: str, request: str, answer: str, holds: bool) -> Receipt:
-        receipt = Receipt(
-            id=self.new_id("r"),
-            agent=self.agent,
-            purpose="lookup",
-            command=request,
-            exit_code=0 if holds else 1,
-            output=answer,
-            tree_before=tree,
-            tree_after=tree,
-            started_at=datetime.now(UTC),
-            seconds=0,
-        )
+        execution = looked_up(tree, request, answer, holds)
+        receipt = Receipt(**dict(execution), id=self.new_id("r"), agent=self.agent, purpose="lookup")
         self.run.journal.record(Ran(receipt=receipt))
         return receipt
 
     def new_id(self, prefix: str) -> str:
         return self.run.journal.new_id(prefix)
+
+
+def looked_up(tree: str, request: str, answer: str, holds: bool) -> Execution:
+    return Execution(
+        command=request,
+        exit_code=0 if holds else 1,
+        output=answer,
+        tree_before=tree,
+        tree_after=tree,
+        started_at=datetime.now(UTC),
+        seconds=0,
+    )
 
 
 def run_afresh(backend: Backend, settings: Settings, tree: str, command: str, purpose: Purpose) -> Execution:
