@@ -18,7 +18,7 @@ def find_transcripts(path: Path) -> Iterator[Path]:
 
     A file that is named like JSON comes even if it is damaged, so that its error is seen.
     """
-    if not os.path.isdir(path):
+    if not os.path.isdir(path):  # noqa: PTH112 - Path's raises where this says no
         yield path
         return
     for file in without_subagents(sorted(_walk(path))):

@@ -30,9 +30,10 @@ def exited(output: str, code: int | None, failed: bool | None = None) -> Outcome
 
 
 NOT_RUN = re.compile(
-    r"<tool_use_error>|The user (?:doesn't want|has declined|rejected)|\[Request interrupted|Permission (?:to|for) "
-    r"|Claude requested permissions|This (?:Bash )?command (?:requires|contains)|\w+:\w+ hook (?:blocking )?error"
-    r"|(?:Error: )?Command (?:timed out|was aborted)|The last command <command>|Interrupted by user"
+    r"<tool_use_error>|The user (?:doesn't want|has declined|rejected)|\[Request interrupted"
+    r"|Permission (?:to|for) |Claude requested permissions|This (?:Bash )?command (?:requires|contains)"
+    r"|\w+:\w+ hook (?:blocking )?error|Interrupted by user"
+    r"|(?:Error: )?Command (?:timed out|was aborted)|The last command <command>"
 )
 BACKGROUND = re.compile(
     r"Command (?:running in|was manually backgrounded|did not complete)[^\n]{0,200}?ID: ([\w-]+)"

@@ -180,7 +180,7 @@ def _read_referenced(path: Path, draft: Draft) -> None:
     folder, seen = path.parent.resolve(), {path.resolve()}
     for name, call in draft.referenced:
         files = (Path(os.path.realpath(folder / f"{name}{suffix}")) for suffix in ("", ".gz"))
-        file = next((file for file in files if file.is_relative_to(folder) and os.path.isfile(file)), None)
+        file = next((file for file in files if file.is_relative_to(folder) and file.is_file()), None)
         if file and file not in seen:
             seen.add(file)
             first = len(draft.logs)

@@ -1,4 +1,4 @@
-"""Hold a transcript's actions and words in bounded memory. The oldest lose their text, and then their place."""
+"""Hold actions and words in bounded memory. The oldest lose their text, and then their place."""
 
 from collections import deque
 from collections.abc import Iterator

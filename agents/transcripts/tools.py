@@ -41,7 +41,7 @@ CONTENT_KEYS = ("content", "file_text", "new_string", "new_str", "newString", "n
 REPORT_KEYS = ("message", "summary", "final_thought", "result", "answer")
 
 SUBMIT = re.compile(
-    r"""\b(?:echo|printf)\s+["']?(?:COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT)"""
+    r"\b(?:echo|printf)\s[^\n;&|]{0,80}?(?:COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT)"
     r"|\Asubmit\s*\Z"
 )
 SHELL_PROGRAM = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh")

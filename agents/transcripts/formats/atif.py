@@ -83,7 +83,7 @@ class Atif(Reader):
     def _note_children(self, result: Json, entry: Entry) -> None:
         for reference in objects(result.get("subagent_trajectory_ref")):
             self._started[first_text(reference, "trajectory_id", "session_id")] = entry
-            if (file := as_text(reference.get("trajectory_path"))) and file.isprintable():
+            if (file := as_text(reference.get("trajectory_path"))) and file.isprintable() and len(file) < 250:
                 self.draft.referenced.append((file, entry))
 
 

@@ -61,8 +61,8 @@ class Chat(Reader):
         if as_text(header.get("trajectory_format")).startswith("mini-swe") or at(
             header, "info", "mini_version"
         ):
-            self.format, self._runs_prose = "mini-swe-agent", True
-        self._release(ran=self._runs_prose and not self._native)
+            self.format = "mini-swe-agent"
+        self._release(ran=self.format == "mini-swe-agent")
 
     def _assistant(self, message: Json) -> None:
         self._release(ran=False)
@@ -92,11 +92,14 @@ class Chat(Reader):
                 self.log.finish_text(as_text(block.get("tool_use_id")), text, failed)
             return
         text = words_of(content)
+        looks_like_result = _is_result(text, message)
         if MALFORMED.match(text):
             self._held = None
-        elif (self._held and (self._runs_prose or _is_result(text, message) or _submits(self._held))) or (
-            self.log.waiting and _is_result(text, message)
-        ):
+        elif self._held and (looks_like_result or self._runs_prose or _submits(self._held)):
+            self._result(message)
+        elif looks_like_result and (self.log.waiting or self._runs_prose):
+            if not self.log.waiting:
+                self.log.call("", "unknown", {})
             self._result(message)
         else:
             self._release(ran=False)

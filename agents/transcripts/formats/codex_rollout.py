@@ -160,8 +160,8 @@ class CodexRollout(Reader):
 
 
 NOT_RUN = re.compile(
-    r"(?:apply_patch verification|exec_command|write_stdin) failed|failed (?:to|in) |(?:exec command |patch )?"
-    r"rejected|aborted|execution error|unsupported call"
+    r"(?:apply_patch verification|exec_command|write_stdin) failed|failed (?:to|in) "
+    r"|(?:exec command |patch )?rejected|aborted|execution error|unsupported call"
 )
 
 
