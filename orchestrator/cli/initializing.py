@@ -4,6 +4,7 @@ from functools import partial
 from os import environ
 from pathlib import Path
 
+from ...agents.models.subscriptions import CLIS
 from ...sandboxes.images import standard_image, standard_setup
 from ...sandboxes.record import Refusal
 from ..config.discovery import find_test_command
@@ -39,4 +40,8 @@ def init(repo: Path, *, force: bool, as_json: bool) -> None:
     print(f"Wrote {path}")
     for name, value in found._asdict().items():
         print(f"  {name:9}{line_of(value, str, 100) if value else f'({NOT_FOUND[name]})'}")
-    print(f"Test it before you walk away: {Screen(repository, as_json=False).command('doctor')}")
+    doctor = ["doctor"]
+    if programs := [name for name in (found.model, found.auditor) if name in CLIS]:
+        doctor.append("--trust-settings")
+        print(f"A file alone cannot start {' or '.join(programs)}, so give each run --trust-settings too.")
+    print(f"Test it before you walk away: {Screen(repository, as_json=False).command(*doctor)}")

@@ -88,7 +88,9 @@ def _refuse_risks(in_file: Fields, flags: Mapping[str, Any], chosen: Fields, nam
         for model in in_file.get(role, ()):
             if model.name in details:
                 risks += [
-                    (f"the `{field}` of {model.name}", risk, name(role if field == "name" else field))
+                    (f"`{role}` to {model.name}", risk, name(role))
+                    if field == "name"
+                    else (f"the `{field}` of {model.name}", risk, name(field))
                     for field, risk in risks_of_model(model, model.name in named, details[model.name])
                 ]
     if risks:

@@ -1,7 +1,6 @@
 """The commented settings file that `init` writes."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -35,9 +34,7 @@ def models_for(environment: Mapping[str, str]) -> tuple[str | None, str | None]:
     names = [
         name for key, names in MODELS_BY_KEY.items() if environment.get(key, "").strip() for name in names
     ]
-    names += [
-        cli.name for cli in CLIS.values() if shutil.which(cli.program, path=environment.get("PATH", ""))
-    ]
+    names += [cli.name for cli in CLIS.values() if cli.find(environment)]
     others = (name for name in names if independent(Model(name=names[0]), Model(name=name)))
     return next(iter(names), None), next(others, None)
 
@@ -50,7 +47,7 @@ def settings_text(found: Found) -> str:
 version = {VERSION}
 
 # LiteLLM names. Keys come from each provider's usual variable, never from this file.
-# "claude-code" and "codex" use that program and its sign-in, and need no key.
+# "claude-code" and "codex" need no key. They start that program, so here they need --trust-settings.
 {_line("models", [found.model] if found.model else None, ["anthropic/claude-sonnet-5-5"])}
 # The auditor must come from another maker than the agents' model.
 {_line("auditors", [found.auditor] if found.auditor else None, [other_maker])}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...agents.models.records import Model
+from ...agents.models.subscriptions import cli_of
 from ..settings import Settings
 
 HARMLESS = frozenset(
@@ -41,9 +42,9 @@ FIXED_ROUTES = frozenset(
     }
     | {"deepseek", "fireworks_ai", "gemini", "groq", "hosted_vllm", "litellm_proxy", "lm_studio", "minimax"}
     | {"mistral", "moonshot", "ollama", "ollama_chat", "openai", "openrouter", "together_ai", "vertex_ai"}
-    | {"xai", "zai", "claude-code", "codex"}
+    | {"xai", "zai"}
 )
-"""Routes whose host no model name can choose. Others take a URL, read files or load code."""
+"""LiteLLM routes whose host no model name can choose. Others take a URL, read files or load code."""
 
 PLAIN_NAME = re.compile(r"(?!.*(\.\.|arn:|os\.environ))\w[\w.:@-]*(/\w[\w.:@-]*)*", re.ASCII)
 LOCAL_SERVER = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/v1)?/?")
@@ -63,7 +64,9 @@ def risks_of_model(model: Model, named_by_flag: bool, flags: Mapping[str, Any]) 
     route, routed, _ = model.name.partition("/")
     is_plain = PLAIN_NAME.fullmatch(model.name) and (route in FIXED_ROUTES or not routed)
     is_local = bool(LOCAL_SERVER.fullmatch(flags.get("endpoint") or model.endpoint or ""))
-    if not is_plain and not named_by_flag:
+    if cli_of(model) and not named_by_flag:
+        yield "name", "starts a program of yours outside the sandbox"
+    elif not is_plain and not named_by_flag:
         yield "name", "can choose the host that gets your key"
     # A key that a flag names must not go to a server that only the file names, even a local one.
     if model.endpoint and "endpoint" not in flags and (not is_local or "key_env" in flags):

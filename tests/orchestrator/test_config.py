@@ -147,6 +147,11 @@ def test_not_times(text):
         ('env = "AWS_SECRET"', {"env": ["HOME"]}),
         ('notify = "json://example.invalid"', {"notify": ["json://localhost"]}),
         ('sandbox = "LOCAL"', {"sandbox": "local"}),
+        ('sandbox = "dask"', {"sandbox": "dask"}),
+        ('cluster = "tcp://example.invalid:8786"', {"cluster": "tcp://localhost:8786"}),
+        ('fallback = "codex"', {"fallbacks": ["codex"]}),
+        ('child_model = "claude-code/sonnet"', {"child_models": ["y"]}),
+        ('child_model = {name = "x", endpoint = "https://example.invalid"}', {"child_models": ["y"]}),
         ("network = true", {"network": True}),
         ('network = "yes"', {"network": True}),
         ("memory_mb = 99999", {"memory_mb": "8192"}),
@@ -181,6 +186,13 @@ def test_a_key_named_by_flag_does_not_follow_the_files_endpoint(load):
     assert load(text).fallbacks[0].key_env is None
     with pytest.raises(Refusal, match="--endpoint"):
         load(text, key_env=["x=MINE"])
+
+
+def test_trusting_a_cluster_takes_both_flags_and_another_sandbox_drops_it(load):
+    text = PAIR + 'sandbox = "dask"\ncluster = "tcp://example.invalid:8786"'
+    with pytest.raises(Refusal, match="pass --cluster yourself"):
+        load(text, sandbox="dask")
+    assert load(text, sandbox="docker") == SHARED
 
 
 def test_safe_values_need_no_trust(load):

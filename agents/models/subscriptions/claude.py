@@ -15,11 +15,11 @@ from .cli import SECONDS_FOR_A_TOOL, SECONDS_TO_START, Cli
 from .process import Json, Process
 from .toolbox import SERVER
 
-NO_SETTINGS = "--setting-sources="
-"""They hold the user's hooks and plugins. `--bare` would drop the sign-in too, and `--safe-mode` our tools."""
+USER_SETTINGS = "--setting-sources=user"
+"""They may say where its calls go, and how it signs in. `--bare` would drop a subscription's sign-in."""
 FLAGS = (
-    f"--print --verbose --input-format=stream-json --output-format=stream-json --include-partial-messages "
-    f"{NO_SETTINGS} --tools= --strict-mcp-config --allowedTools=mcp__{SERVER} --permission-mode=dontAsk "
+    "--print --verbose --input-format=stream-json --output-format=stream-json --include-partial-messages "
+    f"{USER_SETTINGS} --tools= --strict-mcp-config --allowedTools=mcp__{SERVER} --permission-mode=dontAsk "
     "--disable-slash-commands --no-session-persistence"
 ).split()
 HARMLESS_TOOLS = (f"mcp__{SERVER}__", "EndConversation")
@@ -60,8 +60,10 @@ class ClaudeCode(Cli):
         self._status: int | None = None
         self._limited_until: float | None = None
         servers = json.dumps({"mcpServers": {SERVER: server | {"alwaysLoad": True}}})
-        own = [f"--mcp-config={servers}", f"--system-prompt={system}", *[f"--model={model}"] * bool(model)]
-        process.start([self.path(), *FLAGS, *own], self.environment())
+        # These outrank the user's settings, whose hooks would get an agent's words on the host.
+        settings = json.dumps({"disableAllHooks": True, "env": self.switches})
+        own = [f"--mcp-config={servers}", f"--settings={settings}", f"--system-prompt={system}"]
+        process.start([self.path(), *FLAGS, *own, *[f"--model={model}"] * bool(model)], self.environment())
 
     @classmethod
     def environment(cls) -> dict[str, str]:
@@ -75,7 +77,7 @@ class ClaudeCode(Cli):
         try:
             with tempfile.TemporaryDirectory() as empty:
                 answer = subprocess.run(
-                    [cls.path(), NO_SETTINGS, "auth", "status"],
+                    [cls.path(), USER_SETTINGS, "auth", "status"],
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
                     cwd=empty,
@@ -116,6 +118,7 @@ class ClaudeCode(Cli):
                 pass
 
     def _inspect(self, start: Json) -> None:
+        self.progress.model = start["model"]
         if others := [name for name in start["tools"] if not name.startswith(HARMLESS_TOOLS)]:
             self.progress.fault = Fault("fatal", f"it kept tools that act on this machine: {some(others)}")
         elif not any(

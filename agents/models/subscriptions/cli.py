@@ -3,6 +3,7 @@
 import os
 import shutil
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
@@ -21,6 +22,8 @@ SECONDS_FOR_A_TOOL = 2_000_000
 class Progress:
     """What a CLI has printed so far comes to this."""
 
+    model: str = ""
+    """The one that it asks, which the user's settings may have chosen."""
     usage: Usage = field(default_factory=lambda: Usage(cost=None))
     """Since it started."""
     replies: int = 0
@@ -65,10 +68,16 @@ class Cli(ABC):
         """The kind of sign-in that it says it has. Raises `Refusal` if it has none."""
 
     @classmethod
+    def find(cls, environment: Mapping[str, str]) -> str | None:
+        """A relative folder on PATH is passed over, since it would be in the repository."""
+        folders = [each for each in environment.get("PATH", "").split(os.pathsep) if Path(each).is_absolute()]
+        return shutil.which(cls.program, path=os.pathsep.join(folders))
+
+    @classmethod
     def path(cls) -> str:
-        if not (found := shutil.which(cls.program)):
+        if not (found := cls.find(os.environ)):
             raise Refusal(f"{cls.name} needs the program `{cls.program}`, which is not on PATH; install it")
-        return str(Path(found).absolute())
+        return found
 
     @classmethod
     def environment(cls) -> dict[str, str]:

@@ -32,7 +32,7 @@ OVERRIDES = (
     'web_search="disabled"',
 )
 THREAD = {
-    # With no environment, it has no tool that reads, writes or runs. The sandbox is a second lock.
+    # With no environment, a tool that no switch removes has nothing to act on. The sandbox is a second lock.
     "environments": list[str](),
     "sandbox": "read-only",
     "approvalPolicy": "never",
@@ -136,13 +136,16 @@ class Codex(Cli):
             config = {"mcp_servers": self._servers, "skills.config": skills}
             _request(self._process, "thread/start", **self._start, config=config)
         elif answered == "thread/start":
-            self._thread = result["thread"]["id"]
+            self._thread, self.progress.model = result["thread"]["id"], result["model"]
             self.say(self._first_words)
 
     def _note(self, method: str, news: Json) -> None:
         progress = self.progress
         if method == "item/completed" and news["item"]["type"] == "agentMessage":
             progress.said.append(news["item"]["text"])
+        elif method == "item/started" and news["item"]["type"] == "contextCompaction":
+            # Its own summary would put a model's words in place of receipts and tags.
+            progress.fault = Fault("overflow", "its context is full")
         elif method == "rawResponseItem/completed" and news["item"]["type"] == "function_call":
             self._calls.append(news["item"]["call_id"])
         elif method == "rawResponse/completed":

@@ -5,9 +5,11 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 
+from ...quoting import one_line
 from ..faults import Fault, without_keys
+from ..makers import makers_of
 from ..records import Message, Model, Reply, Tool, Usage
 from ..tokens import estimate_tokens
 from . import wording
@@ -37,15 +39,14 @@ class Conversation:
         self._calls: deque[Call] = deque()
         self._open: Call | None = None
         self._charged = Usage()
-        self._process = Process()
-        try:
-            self._toolbox = Toolbox(self._process.folder, tools, self._on_call)
-            system = wording.system_prompt(messages, bool(tools))
-            self._cli = kind(self._process, model.name.partition("/")[2], system, self._toolbox.launch)
-        except BaseException:
-            self._process.close()
-            raise
         self._spent = False
+        with ExitStack() as unless_started:
+            self._process = unless_started.enter_context(closing(Process()))
+            toolbox = Toolbox(self._process.folder, tools, self._on_call)
+            self._toolbox = unless_started.enter_context(closing(toolbox))
+            system = wording.system_prompt(messages, bool(tools))
+            self._cli = kind(self._process, model.name.partition("/")[2], system, toolbox.launch)
+            unless_started.pop_all()
 
     def leads_to(self, messages: Sequence[Message]) -> bool:
         return list(messages[: len(self.history)]) == self.history
@@ -149,6 +150,7 @@ class Conversation:
                 progress.fault = Fault("garbled", f"it ended early: {self._process.last_words}")
             elif record:
                 self._cli.hear(record)
+                progress.fault = progress.fault or _other_maker(self.model, progress.model)
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             progress.fault = Fault("garbled", f"this version prints what we cannot read: {error!r}")
 
@@ -174,3 +176,11 @@ class Conversation:
             function = {"name": call.name, "arguments": encoded(call.arguments).decode()}
             message["tool_calls"] = [{"id": call_id, "type": "function", "function": function}]
         return message
+
+
+def _other_maker(named: Model, served: str) -> Fault | None:
+    """A CLI can be set to any maker's model, which could then be its own auditor."""
+    if named.makers or makers_of(Model(name=served)) <= makers_of(named):
+        return None
+    cli, served = named.name.partition("/")[0], one_line(served, 80)
+    return Fault("fatal", f"it is set to use {served}, from another maker; name it as {cli}/{served}")

@@ -66,6 +66,8 @@ class Process:
         """Only this user can enter it."""
         self.records: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
         """What it prints, and then None."""
+        self.is_running = False
+        """Told by its output, since polling would free its id for another process before the keeper acts."""
         self._program: subprocess.Popen[bytes] | None = None
         self._keeper = subprocess.Popen(
             ["/bin/sh", "-c", KEEPER, "countersign-keeper", self.folder],
@@ -92,15 +94,11 @@ class Process:
             )
         assert program.stdin and program.stdout and self._keeper.stdin
         self._keeper.stdin.write(b"%d\n" % program.pid)
-        self._lines = Lines(program.stdout, program.stdin)
+        self._lines, self.is_running = Lines(program.stdout, program.stdin), True
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, record: Json) -> None:
         self._lines.send(record)
-
-    @property
-    def is_running(self) -> bool:
-        return self._program is not None and self._program.poll() is None
 
     @property
     def last_words(self) -> str:
@@ -120,6 +118,7 @@ class Process:
 
     def _listen(self) -> None:
         self._lines.read(self.records.put)
+        self.is_running = False
         self.records.put(None)
 
 

@@ -8,7 +8,8 @@ from .toolbox import SERVER
 
 OUR_TOOLS = (
     f"Your tools are those of the MCP server {SERVER}. Call them directly. They act in the sandbox, "
-    "where you may change files; no other tool works here."
+    "where the repository is and where you may change files. No other tool works here, and what you are told "
+    "elsewhere of a working directory does not apply."
 )
 RECAP = (
     "This conversation began earlier. Here it is so far, with your own words and the tools' results quoted. "

@@ -1,0 +1,1 @@
+from support.subscribed import host  # noqa: F401
