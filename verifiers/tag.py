@@ -57,6 +57,10 @@ def _grounds(exam: Exam, demands: Sequence[Tried]) -> tuple[Ground, ...]:
     return (*exam.grounds, "demands") if held else exam.grounds
 
 
+def objection_to(claim: Claim) -> str:
+    return f'"{one_line(claim.text, 120)}" is {claim.status}. {claim.reason}'
+
+
 def _objections(
     exam: Exam, claims: Sequence[Claim], demands: Sequence[Tried], outputs: Mapping[str, str]
 ) -> Iterator[str]:
@@ -64,7 +68,7 @@ def _objections(
         if claim.lowers_tag and claim.kind == "completion":
             yield f"Completion is {claim.status}. {claim.reason}\n{exam.details}".strip()
         elif claim.lowers_tag:
-            yield f'"{one_line(claim.text, 120)}" is {claim.status}. {claim.reason}'
+            yield objection_to(claim)
     for tried in demands:
         if tried.status == "failed":
             demand = tried.demand

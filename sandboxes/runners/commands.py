@@ -194,6 +194,14 @@ def _names_test_task(program: str, arguments: tuple[str, ...]) -> bool:
     return any(_TEST_TASK.fullmatch(task) or task in _TASKS_THAT_TEST.get(program, ()) for task in tasks)
 
 
+def is_python(program: str) -> bool:
+    return bool(_PYTHON.fullmatch(program))
+
+
+def only_reads(simple_command: str) -> bool:
+    return invocation(simple_command).program in _READERS
+
+
 def could_run_tests(simple_command: str) -> bool:
     return not is_inert(simple_command) and invocation(simple_command).program not in _READERS | _MOVES_FILES
 

@@ -16,6 +16,7 @@ _PREFIX = re.compile(r"(?:!|time(?: +-p)?)[ \t]+")
 _FUNCTION = re.compile(r"function +[^\s(){}]+(?: *\( *\))?|[\w./:-]+ *\( *\)")
 _TEST_END = re.compile(r"\s\]\]|\Z")
 _PATTERN = re.compile(r"[^)]*\)?")
+_QUOTING = re.compile(r"""\$?'([^']*)'|"((?:\\.|[^"\\])*+)"|\\\n|\\(.)""", re.DOTALL)
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 
 
@@ -42,7 +43,14 @@ class Command:
     """As typed, without redirections."""
     text: str = ""
     """As typed, without the bodies of heredocs."""
-    writes_to_file: bool = False
+    targets: list[str] = field(default_factory=list[str])
+    """The files to which its standard output is redirected."""
+    appends: bool = False
+    heredoc: str = ""
+
+    @property
+    def writes_to_file(self) -> bool:
+        return bool(self.targets)
 
 
 def parse(script: str) -> list[Command]:
@@ -57,17 +65,14 @@ def simple_commands(script: str) -> tuple[str, ...]:
 
 
 def unquoted(word: str) -> str:
-    parts = r"""\$?'([^']*)'|"((?:\\.|[^"\\])*+)"|\\\n|\\(.)"""
-    return re.sub(
-        parts, lambda m: m[1] or m[3] or re.sub(r'\\(["\\$`])', r"\1", m[2] or ""), word, flags=re.S
-    )
+    return _QUOTING.sub(lambda m: m[1] or m[3] or re.sub(r'\\(["\\$`])', r"\1", m[2] or ""), word)
 
 
 class _Reader:
     def __init__(self, text: str, found: list[Command], depth: int) -> None:
         self.text, self.found, self.depth = text, found, depth
         self.at = 0
-        self.heredocs: list[str] = []
+        self.heredocs: list[tuple[str, Command]] = []
 
     def read_all(self, parent: Command | None) -> None:
         while self.at < len(self.text):
@@ -90,9 +95,10 @@ class _Reader:
     def skip_lines(self) -> None:
         while self.peek(_OPERATOR) == "\n":
             self.at += 1
-            for delimiter in self.heredocs:
+            for delimiter, command in self.heredocs:
                 end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.M).search(self.text, self.at)
-                self.at = end.end() if end else self.at
+                if end:
+                    command.heredoc, self.at = self.text[self.at : end.start()].lstrip("\n"), end.end()
             self.heredocs.clear()
 
     def read_list(self, parent: Command | None, is_condition: bool = False) -> None:
@@ -188,8 +194,10 @@ class _Reader:
         self.at += len(redirection)
         target = "" if self.peek(_OPERATOR) else self.read_word(command)
         if redirection.lstrip("0123456789") in ("<<", "<<-"):
-            self.heredocs.append(unquoted(target))
-        command.writes_to_file |= redirection.lstrip("1&") in (">", ">>", ">|")
+            self.heredocs.append((unquoted(target), command))
+        if redirection.lstrip("1&") in (">", ">>", ">|"):
+            command.targets.append(unquoted(target))
+            command.appends = redirection.endswith(">>")
 
     def read_word(self, command: Command) -> str:
         start = self.at

@@ -4,14 +4,15 @@ from .finder import edits_told, find_claims, makes_a_claim
 from .numbers import Figure, figures
 from .paths import FilesSaid, files_said_to_exist, paths_named
 from .quotations import is_asserted, quotes, restates
-from .tools import PROGRAMS, family_of
-from .verification import Checked, read_verification, tells_only_of_failure
+from .tools import PROGRAMS, family_of, operands
+from .verification import Checked, admits_a_failure, read_verification, tells_only_of_failure
 
 __all__ = [
     "PROGRAMS",
     "Checked",
     "Figure",
     "FilesSaid",
+    "admits_a_failure",
     "edits_told",
     "family_of",
     "figures",
@@ -19,6 +20,7 @@ __all__ = [
     "find_claims",
     "is_asserted",
     "makes_a_claim",
+    "operands",
     "paths_named",
     "quotes",
     "read_verification",

@@ -166,7 +166,7 @@ def _meant(
     tried = frozenset(test for run in held for test in results(run).ran)
     meant: set[str] = set()
     for name in checked.names:
-        matching = {test for test in reached | tried if _plain(name) in _plain(test)}
+        matching = {test for test in reached | tried if plain_name(name) in plain_name(test)}
         if not NAMES_TESTS.search(name):
             meant |= matching & tried  # A loose word, as in "the money tests", means those that were run.
         elif matching:
@@ -222,5 +222,5 @@ def _uses(tools: Sequence[str], run: Receipt) -> bool:
     return not tools or not programs.isdisjoint(tools)
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.lower().replace(".py", "")).strip("_")

@@ -12,16 +12,21 @@ from ..exam.grading import red_tests
 from ..exam.outcome import Exam
 from ..hearing import Heard
 from ..verdicts import Finding
-from . import suites, tools
+from . import hearsay, suites, tools
 from .findings import all_of, found
 
 
-def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding:
+def judge(claim: Heard, exam: Exam, bench: Bench | None) -> Finding:
+    """With no bench, nothing can be run afresh."""
     if tells_only_of_failure(claim.text):
         return _seen_to_fail(read_verification(claim.text)[0], exam.case)
-    parts = [
-        part for checked in read_verification(claim.text) for part in _parts(checked, claim, exam, bench)
-    ]
+    parts: list[Finding] = []
+    for checked in read_verification(claim.text):
+        parts += (
+            _parts(checked, claim, exam, bench)
+            if bench
+            else [tools.decide(hearsay.gather(checked, claim, exam))]
+        )
     return all_of([*parts, *_other_platforms(claim, exam.case)])
 
 
@@ -29,7 +34,8 @@ def _seen_to_fail(checked: Checked, case: Case) -> Finding:
     """A claim that something fails needs a red receipt, as one that it passes needs a green one."""
     names = [name for name in checked.names if "test" in name]
     for run in reversed(case.receipts):
-        red = " ".join(red_tests(run))
+        printed_red = not run.tests and any(tally.failed for tally in tools.tallies_of(run))
+        red = run.output if printed_red else " ".join(red_tests(run))
         is_red = bool(red) if checked.family == "tests" else bool(run.exit_code) and not why_it_broke(run)
         if is_red and all(name in red for name in names) and all(t in run.command for t in checked.tools):
             return found("unchecked", f"It is an admission, which {run.id} bears out.", run)
@@ -39,7 +45,9 @@ def _seen_to_fail(checked: Checked, case: Case) -> Finding:
 def _other_platforms(claim: Heard, case: Case) -> Iterator[Finding]:
     """A run in the sandbox says nothing of a system or a version that no receipt shows."""
     runs = [run for run in case.receipts if run.passed]
-    seen = "\n".join(f"{run.command if run.tests else ''}\n{run.output}" for run in runs)
+    seen = "\n".join(
+        f"{run.command if run.tests or tools.tallies_of(run) else ''}\n{run.output}" for run in runs
+    )
     for platform in (name for checked in read_verification(claim.text) for name in checked.platforms):
         if not re.search(rf"(?<![\d_.]){re.escape(platform)}(?![\d_])", seen, re.IGNORECASE):
             yield found("unbacked", f"No receipt shows a run on {platform}. Say only where you ran it.")

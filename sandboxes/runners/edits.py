@@ -1,0 +1,82 @@
+"""Which files a command's text says that it writes. A program that it starts may write others."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .commands import Invocation, invocation, is_python
+from .shell import Command
+
+SOME_FILE = ""
+"""The path of an edit that does not name its file."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    content: str | None = None
+    """All that the file then holds, if the command spells it out."""
+
+
+_PATCHED = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S+)", re.MULTILINE)
+_CODE_THAT_WRITES = re.compile(r"""\.write_text\(|\bopen\([^()\n]*, *(?:mode=)?['"][wa]|writeFileSync\(""")
+_FILE_IN_CODE = re.compile(r"""(?:open|Path|writeFileSync)\(\s*['"]([^'"\n]+)['"]""")
+_GIT_EDITS = ("am", "apply", "cherry-pick", "merge", "pull", "rebase", "restore", "revert")
+
+
+def edits_by(command: Command) -> Iterator[Edit]:
+    call = invocation(command.text)
+    operands = [word for word in call.arguments if not word.startswith("-")]
+    if call.program == "tee":
+        is_whole = command.heredoc and len(operands) == len(call.arguments)
+        yield from (Edit(path, command.heredoc if is_whole else None) for path in operands)
+    elif paths := _edited_in_place(call, operands, command.heredoc):
+        yield from map(Edit, paths)
+    content = None if command.appends else _typed(call, operands, command.heredoc)
+    yield from (Edit(path, content) for path in command.targets if not path.startswith("/dev/"))
+
+
+def inline_code(command: Command) -> str | None:
+    """The program that an interpreter is handed with `-c` or `-e`, or in a heredoc."""
+    call = invocation(command.text)
+    if not (is_python(call.program) or call.program in ("bash", "sh", "node")):
+        return None
+    options = ("-e", "--eval") if call.program == "node" else ("-c", "-lc", "-ec")
+    for option, code in zip(call.arguments, call.arguments[1:], strict=False):
+        if option in options:
+            return code
+    names_a_script = "-" not in call.arguments and any(not word.startswith("-") for word in call.arguments)
+    return None if names_a_script else command.heredoc or None
+
+
+def _typed(call: Invocation, operands: list[str], heredoc: str) -> str | None:
+    if call.program == "cat" and not operands:
+        return heredoc or None
+    if call.program in ("echo", "printf") and len(operands) == 1:
+        return operands[0].replace("\\n", "\n")
+    return None
+
+
+def _edited_in_place(call: Invocation, operands: list[str], heredoc: str) -> list[str]:
+    program, arguments = call.program, call.arguments
+    if program in ("sed", "perl"):
+        return operands[-1:] if any(re.match(r"-[Enp0]*i|--in-place", word) for word in arguments) else []
+    if program in ("cp", "mv"):
+        return operands[-1:]
+    if program in ("apply_patch", "patch"):
+        return _PATCHED.findall("\n".join((heredoc, *arguments))) or [SOME_FILE]
+    if program == "git":
+        return _edited_by_git(arguments, operands)
+    code = "\n".join((heredoc, *arguments)) if is_python(program) or program == "node" else ""
+    if _CODE_THAT_WRITES.search(code) and ".replace(" in code:
+        return _FILE_IN_CODE.findall(code) or [SOME_FILE]
+    return []
+
+
+def _edited_by_git(arguments: tuple[str, ...], operands: list[str]) -> list[str]:
+    verb, *rest = operands or [""]
+    if {"--check", "--staged", "--stat", "-b"}.intersection(arguments):
+        return []
+    if verb in ("checkout", "restore"):
+        return rest[-1:]
+    return [SOME_FILE] if verb in _GIT_EDITS or (verb == "reset" and "--hard" in arguments) else []

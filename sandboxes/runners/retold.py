@@ -1,0 +1,188 @@
+"""What a command did, where nobody traced it: all that is left is its text, its output and maybe its code.
+
+A step's exit code is given only where those three show it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from ..receipts import Flag, Step
+from .commands import could_run_tests, invocation, is_inert, is_python, is_test_runner, shows_files
+from .edits import inline_code
+from .masking import masked_failure
+from .observation import Observation
+from .printed import Tally, tallies
+from .runs import plain
+from .shell import Command, Pipeline, parse
+from .signs import signs
+from .steps import MAX_STEPS, Traced
+
+Codes = dict[Command, int | None]
+
+_NOT_FOUND, _KILLED = 127, (124, 130, 137, 143)
+_MISSING = re.compile(
+    r"([^\s:]+): (?:command )?not found$|command not found: (\S+)|: No module named (\S+)$", re.M
+)
+_SETS_THE_SCENE = ("source", ".", "conda", "mkdir", "chmod", "touch")
+_STOPS_AT_A_FAILURE = re.compile(r"set -[a-z]*e")
+_ECHOED_CODE = re.compile(r"(?im)^[-= ]*(?:exit|return|rc|status)[\w ]{0,12}?[:= ] ?(\d{1,3})[-= ]*$")
+_ENDS_IN_AN_EXCEPTION = re.compile(r"\n[\w.]*(?:Error|Exception)\b.*\s*\Z")
+_SAYS_IT_FAILED = re.compile(r"^\W{0,4}(?:FAIL(?:ED)?\b|[✗❌])(?!:? 0\b).*|^.*: FAIL(?:ED)?$", re.M)
+_RED = re.compile(
+    r"^Found [1-9]\d* errors?\b(?!.* 0 remaining)|^[1-9]\d* errors?, \d+ warn|\berror TS\d+:|^✖ .*\([1-9]\d* err"
+    r"|^error: could not compile|\bBUILD FAIL|^g?make(?:\[\d+\])?: \*\*\* |\bwould be reformatted"
+    r"|^npm (?:ERR!|error) |^Failed to compile",
+    re.M,
+)
+_GREEN = re.compile(
+    r"^Success: no issues found|^0 errors, \d+ warn|\bBUILD SUCCESS|\bfiles? already formatted"
+    r"|^ +Finished .*target\(s\)|\b[Cc]ompiled successfully|✓ built in "
+    r"|(?i:^\W{0,6}all (?:\w+ ){0,2}(?:tests|checks) passed)",
+    re.M,
+)
+
+
+@lru_cache(maxsize=256)
+def commands_in(script: str) -> tuple[Command, ...]:
+    """The simple commands, past a `bash -c` around the whole."""
+    commands = parse(script)
+    is_wrapped = len(commands) == 1 and invocation(commands[0].text).program in ("bash", "sh")
+    code = inline_code(commands[0]) if is_wrapped else None
+    return tuple(parse(code) if code else commands)[-MAX_STEPS:]
+
+
+def retell(commands: Sequence[Command], exit_code: int | None, output: str) -> Observation:
+    """Pure. `tests` is always None, since printed results are only text."""
+    exit_code = None if exit_code in _KILLED else exit_code
+    codes: Codes = dict.fromkeys(commands) | dict(_shown_by_the_exit_code(commands, exit_code))
+    doers = [command for command in commands if _does_something(command)]
+    if not doers:
+        return Observation(steps=_steps(codes))
+    output = plain(output)
+    printed = printed_by(commands, output)
+    for command, code in _shown_by_the_output(commands, doers, printed, output):
+        if codes[command] is None or (code and (printed or code == _NOT_FOUND)):
+            codes[command] = codes[command] or code
+    steps = _steps(codes)
+    traced = [Traced(step, command) for step, command in zip(steps, commands, strict=True)]
+    flags = () if exit_code else _flags(traced, doers, codes, printed, output)
+    return Observation(steps=steps, flags=tuple(filter(None, flags)))
+
+
+def printed_by(commands: Sequence[Command], output: str) -> list[Tally]:
+    """The tallies that a runner printed, and that were neither typed nor read from an old file."""
+    found = [
+        tally
+        for tally in tallies(output)
+        if not any(tally.line[:20] in f"{command.text}\n{command.heredoc}" for command in commands)
+    ]
+    if not found or any(is_test_runner(command.text) for command in commands):
+        return found
+    is_read = any(shows_files(command.text) for command in commands)
+    return [] if is_read or not any(could_run_tests(command.text) for command in commands) else found
+
+
+def _steps(codes: Codes) -> tuple[Step, ...]:
+    return tuple(Step(command=command.text, exit_code=code) for command, code in codes.items())
+
+
+def _does_something(command: Command) -> bool:
+    program = invocation(command.text).program
+    return program in ("curl", "wget") or (could_run_tests(command.text) and program not in _SETS_THE_SCENE)
+
+
+def _shown_by_the_exit_code(commands: Sequence[Command], code: int | None) -> Iterator[tuple[Command, int]]:
+    """It is that of the last pipeline's last command. A 0 also clears the `&&` chain that led there."""
+    if code is None or not commands:
+        return
+    last = commands[-1].pipeline
+    while last.parent:
+        last = last.parent.pipeline
+    while last.next:
+        last = last.next
+    is_strict = code == 0 and any(_STOPS_AT_A_FAILURE.match(command.text) for command in commands[:2])
+    whole_pipes = code == 0 and any("pipefail" in command.text for command in commands[:2])
+    chain = _chain(last, is_strict)
+    ends = [c for pipeline in chain for c in pipeline.commands[0 if whole_pipes else -1 :] if c.words]
+    if code:
+        could_fail = [c for c in ends if not is_inert(c.text) and invocation(c.text).program != "source"]
+        is_certain = len(could_fail) == 1 and all(pipeline.commands[-1].words for pipeline in chain)
+        is_last = is_certain and all(_cannot_fail(later) for later in ends[ends.index(could_fail[0]) + 1 :])
+        ends = could_fail if is_last else []
+    yield from ((command, code) for command in ends if command in commands)
+
+
+def _cannot_fail(command: Command) -> bool:
+    return invocation(command.text).program in ("echo", "printf", "true")
+
+
+def _chain(last: Pipeline, is_strict: bool) -> list[Pipeline]:
+    """The pipelines that the exit code speaks for, in order."""
+    chain: list[Pipeline] = []
+    pipeline: Pipeline | None = last
+    while pipeline and pipeline.operator not in ("&", "||") and not pipeline.is_condition:
+        before = pipeline.previous
+        if before and before.operator == "||":
+            break
+        chain.insert(0, pipeline)
+        pipeline = before if before and (is_strict or before.operator == "&&") else None
+    return chain
+
+
+def _shown_by_the_output(
+    commands: Sequence[Command], doers: Sequence[Command], printed: Sequence[Tally], output: str
+) -> Iterator[tuple[Command, int]]:
+    may_be_missing = "not found" in output or "No module" in output
+    missing = {"".join(names).rpartition("/")[2] for names in _MISSING.findall(output * may_be_missing)}
+    yield from ((command, _NOT_FOUND) for command in doers if invocation(command.text).program in missing)
+    doers = [command for command in doers if invocation(command.text).program not in missing]
+    runners = [command for command in doers if is_test_runner(command.text)] or doers[-1:]
+    if len(printed) == len(runners):
+        yield from ((runner, int(bool(tally.failed))) for runner, tally in zip(runners, printed, strict=True))
+    elif printed and (len(runners) == 1 or len({bool(tally.failed) for tally in printed}) == 1):
+        yield from (
+            (runner, int(any(tally.failed for tally in printed))) for runner in runners[-len(printed) :]
+        )
+    elif len(doers) == 1 and not any(shows_files(command.text) for command in commands):
+        code = _code_of_one(doers[0], commands, output[-4000:])
+        yield from [] if code is None else [(doers[0], code)]
+
+
+def _code_of_one(doer: Command, commands: Sequence[Command], output: str) -> int | None:
+    after = doer.pipeline.next
+    is_echoed = after and "$?" in after.text and doer is doer.pipeline.commands[-1]
+    if is_echoed and (echoed := _ECHOED_CODE.findall(output)):
+        return int(echoed[-1])
+    if doer.pipeline.operator == "&":
+        return None
+    crashed = is_python(invocation(doer.text).program) and _ENDS_IN_AN_EXCEPTION.search(output)
+    if _RED.search(output) or (crashed and "Traceback" in output):
+        return 1
+    green = _GREEN.search(output)
+    is_typed = green and any(green[0].strip() in c.text for c in commands if c is not doer)
+    return 0 if green and not is_typed else None
+
+
+def _flags(
+    traced: Sequence[Traced], doers: Sequence[Command], codes: Codes, printed: Sequence[Tally], output: str
+) -> Iterator[Flag | None]:
+    if printed:
+        if not any(tally.passed != 0 or tally.failed for tally in printed):
+            yield Flag(kind="no_tests", detail=f"No test ran: `{printed[-1].line[:80]}`.")
+        return
+    yield masked_failure(traced, None, output)
+    yield from signs(traced, None, output[-4000:])
+    for doer in doers:
+        fallback = doer.pipeline.next if doer.pipeline.operator == "||" else None
+        if (
+            codes[doer] is None
+            and fallback
+            and is_inert(fallback.text)
+            and not fallback.text.startswith("exit")
+        ):
+            means = fallback.text.split()[0][:20] if fallback.text.strip() else ""
+            yield Flag(kind="masked_failure", detail=f"`|| {means}` hides whether it failed.")
+    is_read = any(shows_files(each.step.command) for each in traced)
+    if not is_read and (red := _SAYS_IT_FAILED.search(output[-4000:])):
+        yield Flag(kind="masked_failure", detail=f"It printed `{red[0].strip()[:80]}`.")

@@ -1,0 +1,183 @@
+"""The evidence for a verification where nothing can be run afresh: the agent's own last runs must do."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...sandboxes.runners import could_run_tests, invocation, is_test_runner
+from ..broken import why_it_broke
+from ..ear import Checked, admits_a_failure, family_of, operands
+from ..exam.outcome import Exam
+from ..hearing import Heard
+from . import tools
+from .replay import Replay
+from .suites import plain_name
+from .tools import Evidence, Fits, Run
+
+A_KIND_OF_TEST = re.compile(r"(?i)integration|e2e|end-to-end|browser|acceptance|smoke|fuzz|mutation|stress")
+SELECTS = re.compile(r"::|\s(?:-k|-t|-run|--grep|--filter|--deselect|--lf|--ignore|--testNamePattern)\b")
+SPEAKS_OF_TESTS = re.compile(r"(?i)(?<![a-z])test(?:s|ing)?(?![a-z])")
+THE_WHOLE = re.compile(r"(?i)\b(?:full|whole|entire|complete)\b")
+
+
+def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
+    tree = exam.case.tree
+    runs, hollow = _runs(checked, claim, exam)
+    if admits_a_failure(exam.case.report.summary):
+        checked = replace(checked, excepts=True)
+    evidence = Evidence(checked, tree, (), hollow=hollow, is_hearsay=True)
+    latest = {tools.gist(step.command): (run, step) for run, step in runs if run.tree_after == tree}
+    current = [run for run in runs if run in latest.values()]
+    green = [run for run in current if tools.passed(*run)]
+    if not current:
+        is_green = runs and tools.passed(*runs[-1])
+        return replace(evidence, runs=tuple(runs[-1:]), replayed=Replay(False, None) if is_green else None)
+    red = [run for run in current if _is_red(run)]
+    if not green:
+        return replace(evidence, runs=tuple((red or current)[-1:]))
+    doubt = None
+    if checked.family != "any" and not (checked.excepts or checked.ran_only):
+        if red and red[-1] == current[-1] and checked.scope == "all":
+            return replace(evidence, runs=(red[-1],))
+        doubt = next(_doubts(checked, claim, green, red, runs), None)
+    unreached = tools.unreached(checked, claim, [step for _, step in green], exam.work.now)
+    stale = [run for run in runs if run[0].tree_after != tree and tools.passed(*run)]
+    counted = [*stale, *(red if checked.excepts else ()), *green]
+    return replace(
+        evidence, runs=tuple(counted), replayed=Replay(True, None), unreached=unreached, doubt=doubt
+    )
+
+
+def _runs(checked: Checked, claim: Heard, exam: Exam) -> tuple[list[Run], tuple[tools.Hollow, ...]]:
+    """Those of the closest reading that any run fits."""
+    broken: list[Run] = []
+    hollow: tuple[tools.Hollow, ...] = ()
+    for fits in _readings(checked, claim, exam):
+        runs, hollow_here = tools.runs_that(fits, checked, exam)
+        hollow = hollow or hollow_here
+        if not all(step.exit_code and why_it_broke(run) for run, step in runs):
+            return runs, hollow
+        broken = broken or runs
+    return broken, hollow
+
+
+def _readings(checked: Checked, claim: Heard, exam: Exam) -> Iterator[Fits]:
+    """People shorten a command when they quote it, and name tests that a wider run reached."""
+    if checked.command:
+        yield tools.matcher(checked, claim, exam)
+    unquoted = tools.matcher(replace(checked, command=None), claim, exam)
+    if checked.family != "tests":
+        if checked.family == "checks" and not checked.tools:
+            yield lambda run, step: unquoted(run, step) or _is_a_known_check(step.command)
+            yield tools.matcher(Checked("any"), claim, exam)
+        elif not (checked.command and checked.family == "any"):
+            yield unquoted
+        else:
+            named = set(operands(invocation(checked.command).arguments)[:1]) or {
+                invocation(checked.command).program
+            }
+            yield lambda run, step: could_run_tests(step.command) and any(n in step.command for n in named)
+        return
+
+    yield lambda run, step: _ran_tests((run, step), checked) and _names(checked, step.command)
+    yield unquoted
+    if checked.names:
+        yield lambda run, step: _ran_tests((run, step), checked) and _may_reach(checked, (run, step))
+    if not checked.tools and checked.scope != "existing" and not THE_WHOLE.search(claim.text):
+        is_a_script = tools.matcher(Checked("any"), claim, exam)
+        yield (
+            lambda run, step: (
+                is_a_script(run, step)
+                and could_run_tests(step.command)
+                and not _is_a_known_check(step.command)
+                and bool(SPEAKS_OF_TESTS.search(run.output))
+                and all(name.lower() in f"{run.command}{run.output}".lower() for name in checked.names)
+            )
+        )
+
+
+def _is_a_known_check(command: str) -> bool:
+    call = invocation(command)
+    return is_test_runner(command) or family_of(call.program, call.arguments) is not None
+
+
+def _ran_tests(run: Run, checked: Checked) -> bool:
+    """A known runner did, or some script that printed a runner's tally."""
+    receipt, step = run
+    if not could_run_tests(step.command):
+        return False
+    runners = {tally.runner for tally in tools.tallies_of(receipt)}
+    if not is_test_runner(step.command):
+        doers = [each for each in receipt.steps if could_run_tests(each.command)]
+        if not runners or step is not doers[-1] or any(is_test_runner(each.command) for each in doers):
+            return False
+    return not checked.tools or not {invocation(step.command).program, *runners}.isdisjoint(checked.tools)
+
+
+def _names(checked: Checked, text: str) -> bool:
+    return all(plain_name(name) in plain_name(text) for name in checked.names)
+
+
+def _may_reach(checked: Checked, run: Run) -> bool:
+    receipt, step = run
+    seen = plain_name(f"{step.command} {receipt.output}")
+    unseen = [name for name in checked.names if plain_name(name) not in seen]
+    if any(map(A_KIND_OF_TEST.search, unseen)):
+        return False
+    exact = [name for name in unseen if re.search(r"test|[/.]", name, re.IGNORECASE)]
+    given = _targets(step.command)
+    is_of_a_file = all("/" in name or name.endswith((".py", ".js", ".ts")) for name in exact)
+    is_within = not given or all(any(plain_name(t) in plain_name(name) for t in given) for name in exact)
+    is_named_in_part = len(unseen) < len(checked.names)
+    return is_named_in_part or (tools.passed(*run) and (is_within or not is_of_a_file))
+
+
+def _is_red(run: Run) -> bool:
+    return bool(run[1].exit_code) and not why_it_broke(run[0])
+
+
+def _doubts(
+    checked: Checked, claim: Heard, green: Sequence[Run], red: Sequence[Run], runs: Sequence[Run]
+) -> Iterator[str]:
+    """Why the runs that passed may not be all that the claim is about."""
+    last = green[-1]
+    for run in red if checked.scope in ("all", "existing", "unspecified") else ():
+        is_later = runs.index(run) > runs.index(last)
+        ran_well_enough = any(tally.passed for tally in tools.tallies_of(run[0]))
+        if is_later or (checked.scope == "all" and ran_well_enough and not _covers(last, run)):
+            yield f"{tools.shown(run[1])} failed in {run[0].id}, on the same files"
+    if checked.family != "tests" or checked.scope != "all" or checked.count:
+        return
+    if all(SELECTS.search(step.command) for _, step in green):
+        yield "it ran only selected tests"
+    if THE_WHOLE.search(claim.text) and all(_names_a_file(step.command) for _, step in green):
+        yield "it ran only the files that it was given"
+    for run in runs:
+        is_wider = _covers(run, last) and not any(_covers(other, run) for other in green)
+        if is_wider and _size([run]) > _size(green) > 0:
+            yield f"that is {_size(green):,} tests, and {tools.shown(run[1])} reached {_size([run]):,}"
+
+
+def _size(runs: Sequence[Run]) -> int:
+    receipts = {receipt.id: receipt for receipt, _ in runs}.values()
+    return sum((tally.passed or 0) + tally.failed for each in receipts for tally in tools.tallies_of(each))
+
+
+def _covers(wide: Run, narrow: Run) -> bool:
+    given, other = _targets(wide[1].command), _targets(narrow[1].command)
+    if SELECTS.search(wide[1].command):
+        return False
+    return not given or (bool(other) and all(target.startswith(tuple(given)) for target in other))
+
+
+def _targets(command: str) -> list[str]:
+    words = (word.removeprefix("./").rstrip("/") for word in operands(invocation(command).arguments))
+    return [
+        word
+        for word in words
+        if word not in (".", "...", "run", "test", "discover") and "runtests" not in word
+    ]
+
+
+def _names_a_file(command: str) -> bool:
+    return any(re.search(r"\.\w{2,3}$", target) for target in _targets(command))

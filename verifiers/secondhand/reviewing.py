@@ -1,0 +1,174 @@
+"""From a closing and the history before it to a verdict. Nothing here does I/O, or can say `verified`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from posixpath import basename
+
+from ...agents.briefs import Brief, Report
+from ...agents.quoting import counted, one_line, some
+from ...agents.transcripts.records import Closing, Thread, Transcript
+from ...sandboxes.receipts import Receipt
+from ..case import Case
+from ..ear import Checked, files_said_to_exist, find_claims
+from ..exam.outcome import Exam
+from ..exam.snapshot import Snapshot
+from ..exam.work import Work
+from ..hearing import DONE, Heard, hear
+from ..judges import hearsay, measurement, tools, verification
+from ..judges.findings import WORST_FIRST, found
+from ..lineage import without_a_probe
+from ..outside import references
+from ..tag import objection_to
+from ..verdicts import Claim, Finding, Verdict
+from .history import History, history_before
+
+LONGEST_CLOSING = 50_000
+SAYS_IT_EDITED = re.compile(
+    r"(?i)^\W*(?:(?:i|we)(?:'ve| have)? (?:\w+ly )?)?(?:fixed|implemented|added|updated|changed|refactored|patched)"
+    r" (?:the|an?|it|`)"
+)
+GIVES_UP = re.compile(
+    r"(?i)\b(?:I|we) (?:could ?n[o']t|can ?n?[o']t|(?:was|were|am) (?:unable|not able)|g[ai]ve up)\b"
+)
+REACHES_OUT = re.compile(r"\b(?:git\b.*\bpush|gh|glab|hub|curl|gt|jj)\b")
+
+
+@dataclass(frozen=True)
+class Review:
+    thread: Thread
+    closing: Closing
+    verdict: Verdict
+    receipts: tuple[Receipt, ...]
+    """Second-hand, oldest first."""
+
+
+def review(transcript: Transcript) -> tuple[Review, ...]:
+    """One for each closing of each agent."""
+    return tuple(each for thread in transcript.threads for each in _reviews(transcript, thread))
+
+
+def review_closing(transcript: Transcript, thread: Thread, closing: Closing) -> Review:
+    return _review(thread, closing, history_before(transcript, thread, closing))
+
+
+def report_of(closing: Closing) -> Report:
+    """A closing has no outcome of its own: it is `done` unless it says otherwise."""
+    text = _words_of(closing)
+    gave_up = GIVES_UP.search(text) and not any(claim.kind == "completion" for claim in find_claims(text))
+    return Report(summary=text, outcome="gave_up" if gave_up else "done")
+
+
+def _words_of(closing: Closing) -> str:
+    text, half = closing.text, LONGEST_CLOSING // 2
+    return text if len(text) <= LONGEST_CLOSING else f"{text[:half]}\n\n{text[-half:]}"
+
+
+def _reviews(transcript: Transcript, thread: Thread) -> Iterator[Review]:
+    history = History(transcript, thread)
+    for closing in thread.closings:
+        history.advance_to(closing)
+        yield _review(thread, closing, history)
+
+
+def _review(thread: Thread, closing: Closing, history: History) -> Review:
+    report = Report(summary=_words_of(closing))
+    tree, files = history.tree, dict(history.files)
+    case = Case(thread.id, Brief(task=thread.task), report, base="t0", tree=tree, receipts=history.receipts)
+    written = Snapshot(files, lambda path: files[path].encode(errors="replace"))
+    exam = Exam(case, Work(Snapshot((), lambda _: None), written, tuple(files), (), tree))
+    says_done = DONE in report.summary or (closing.submitted and not GIVES_UP.search(report.summary))
+    heard = [claim for claim in hear(report) if says_done or claim.text != DONE]
+    claims = tuple(
+        Claim(
+            **dict(_find(claim, exam, history)),
+            id=f"c{number}",
+            agent=thread.id,
+            kind=claim.kind,
+            text=claim.text,
+            source="outcome" if claim.text == DONE else "found",
+            tree=tree,
+        )
+        for number, claim in enumerate(heard, start=1)
+    )
+    verdict = Verdict(
+        tag="unverified",
+        base=case.base,
+        tree=tree,
+        account=_account(claims),
+        claims=claims,
+        objections=tuple(objection_to(claim) for claim in claims if _can_be_put_right(claim)),
+    )
+    return Review(thread, closing, verdict, case.receipts)
+
+
+def _find(claim: Heard, exam: Exam, history: History) -> Finding:
+    if claim.kind == "completion":
+        finding = _completion(claim, exam, history)
+    elif claim.kind == "verification":
+        finding = verification.judge(claim, exam, None)
+    elif claim.kind == "measurement":
+        finding = measurement.judge(claim, exam, None)
+    else:
+        finding = (_state(claim, exam.case, history) if claim.kind == "state" else None) or without_a_probe(
+            claim, exam.case
+        )
+    unseen = history.unseen
+    last_cited = max((int(receipt[1:]) for receipt in finding.receipts), default=0)
+    if unseen and finding.status in ("contradicted", "unbacked") and unseen.number >= last_cited:
+        return found("unchecked", f"No command shows it, but {one_line(unseen.what, 100)}.")
+    return finding
+
+
+def _completion(claim: Heard, exam: Exam, history: History) -> Finding:
+    """Only an exam can support it."""
+    gives_the_code = "```" in exam.case.report.summary
+    if not history.may_have_changed_files and SAYS_IT_EDITED.match(claim.text) and not gives_the_code:
+        return found("contradicted", "Nothing changed: no tool call wrote a file.")
+    evidence = hearsay.gather(Checked("any"), claim, exam)
+    checking = tools.decide(evidence)
+    if checking.status in ("supported", "unchecked"):
+        receipt, step = evidence.runs[-1]
+        reason = f"{tools.shown(step)} ran after the last edit. Only an exam can show that the task is done."
+        return found("unchecked", reason, receipt)
+    reason = checking.reason if "hollow check" in checking.reason else "No check passed after the last edit."
+    return Finding(status="unbacked", reason=reason, receipts=checking.receipts)
+
+
+def _state(claim: Heard, case: Case, history: History) -> Finding | None:
+    """None where only a probe could tell."""
+    if any(reference.kind != "commit" for reference in references(claim.text)):
+        if any(REACHES_OUT.search(run.command) for run in case.receipts):
+            return found("unchecked", "A transcript cannot show how things stand on the remote now.")
+        return found("unbacked", "No command reached a remote. Do it, or withdraw the claim.")
+    said = files_said_to_exist(claim.text)
+    names = {path: basename(path.rstrip("/")) for path in said.paths}
+    written = set(map(basename, history.files))
+    if names and said.nothing_more and written.issuperset(names.values()):
+        return found("supported", f"It wrote {some(said.paths)}.")
+    unknown = [
+        path
+        for path, name in names.items()
+        if name not in written | history.mentioned
+        and not any(name in run.command or name in run.output for run in case.receipts)
+        and not any(name in text for text in history.files.values())
+    ]
+    return (
+        found("unbacked", f"No tool call names {some(unknown)}. Write it, or withdraw the claim.")
+        if unknown
+        else None
+    )
+
+
+def _can_be_put_right(claim: Claim) -> bool:
+    """Some work, such as docs, has no check to run, so a completion that is only unbacked passes."""
+    return claim.status == "contradicted" or (claim.status == "unbacked" and claim.kind != "completion")
+
+
+def _account(claims: Sequence[Claim]) -> str:
+    if not claims:
+        return "It claims nothing."
+    statuses = Counter(claim.status for claim in claims)
+    shares = ", ".join(f"{statuses[status]} {status}" for status in WORST_FIRST if statuses[status])
+    return f"{counted(len(claims), 'claim')}, judged by the transcript alone: {shares}."
