@@ -9,7 +9,8 @@ from .reader import Reader
 UNUSED_ACTIONS = ("system", "recall", "change_agent_state", "condensation", "condensation_request", "null")
 UNUSED_EVENTS = (
     "SystemPromptEvent ConversationStateUpdateEvent Condensation CondensationRequest "
-    "CondensationSummaryEvent PauseEvent TokenEvent LLMCompletionLogEvent HookExecutionEvent ConversationErrorEvent"
+    "CondensationSummaryEvent PauseEvent TokenEvent LLMCompletionLogEvent HookExecutionEvent "
+    "ConversationErrorEvent"
 ).split()
 
 
