@@ -195,7 +195,6 @@ def delegate_tool(models: Sequence[str] = ()) -> Tool:
 
 
 BASH = tool("bash", "Run a shell command.", ["command"], command=text())
-DELEGATE = delegate_tool()
 REPORT = tool(
     "report",
     "Finish, and say what you did.",

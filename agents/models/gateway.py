@@ -105,15 +105,16 @@ class Gateway:
 
         known, size = catalog.profile(model), estimate_tokens(messages, tools)
         hold = self.budget.hold(size, ASSUMED_REPLY, known.highest_price, audit=audit, stop=self._stop)
-        outcome, used = None, Usage()
+        used, answered = Usage(), False
         try:
             with self._conversations.taking(cli, model, messages, tools) as conversation:
                 outcome = conversation.ask(messages, tools, raise_if_over)
+                answered = isinstance(outcome, Reply)
                 used = priced(outcome.usage if isinstance(outcome, Reply) else conversation.take_usage())
         except (OSError, Refusal) as error:
             outcome = Fault("garbled", f"it cannot be started: {error}")
         finally:
-            self.budget.settle(hold, used, answered=isinstance(outcome, Reply))
+            self.budget.settle(hold, used, answered=answered)
         if isinstance(outcome, Reply):
             return outcome.model_copy(update={"usage": used})
         if outcome.kind == "overflow":

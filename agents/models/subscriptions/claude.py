@@ -26,6 +26,7 @@ HARMLESS_TOOLS = (f"mcp__{SERVER}__", "EndConversation")
 COST = re.compile(r"cost: +\$(\d+\.\d+)")
 UNKNOWN_PRICE = "unknown model"
 STATUS_OF = {"authentication_failed": 401, "billing_error": 402, "rate_limit": 429}
+CUT_OFF = ("max_tokens", "model_context_window_exceeded", "refusal")
 INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -133,6 +134,8 @@ class ClaudeCode(Cli):
         elif event["type"] == "message_delta" and self._streaming:
             counts: Json = event.get("usage") or {}
             self._counts[self._streaming] |= {key: count for key, count in counts.items() if count}
+            if event["delta"].get("stop_reason") in CUT_OFF:
+                self.progress.cut_calls.update(self._calls)
         elif event["type"] == "message_stop":
             self._ask_for_the_cost()
 

@@ -30,6 +30,8 @@ class Progress:
     """How many times its model has answered."""
     counted_calls: set[str] = field(default_factory=set[str])
     """The ids of the tool calls whose replies are in `usage`."""
+    cut_calls: set[str] = field(default_factory=set[str])
+    """Those of them whose replies were cut off."""
     said: list[str] = field(default_factory=list[str])
     ended: bool = False
     """Its turn is over, and it waits to be spoken to."""

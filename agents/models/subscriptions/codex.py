@@ -172,6 +172,8 @@ class Codex(Cli):
         status = (
             STATUS_OF.get(kind) if isinstance(kind, str) else next(iter(kind.values())).get("httpStatusCode")
         )
+        if kind == "usageLimitExceeded" and "try again" not in error["message"].lower():
+            status = 402  # No credit, or a plan without Codex: waiting will not help.
         return from_cli(status, error["message"], self._limited_until and self._limited_until - time.time())
 
 

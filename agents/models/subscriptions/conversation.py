@@ -89,7 +89,7 @@ class Conversation:
         return Reply(
             model=self.model.name,
             message=message,
-            finish_reason="tool_calls" if outcome else "stop",
+            finish_reason=self._finish_reason(outcome),
             usage=usage,
             seconds=time.monotonic() - started,
         )
@@ -165,6 +165,12 @@ class Conversation:
 
     def _is_counted(self, call: Call) -> bool:
         return call.id_under(self._cli.call_id_key) in self._cli.progress.counted_calls
+
+    def _finish_reason(self, call: Call | None) -> str:
+        if call is None:
+            return "stop"
+        is_cut = call.id_under(self._cli.call_id_key) in self._cli.progress.cut_calls
+        return "length" if is_cut else "tool_calls"
 
     def _message(self, call: Call | None) -> Message:
         progress = self._cli.progress

@@ -1,6 +1,6 @@
 """The MCP server as a CLI sees it: a script that joins its standard streams to a socket of ours.
 
-It stays until the CLI has gone. A CLI that saw it go first would tell its model, in a call that nobody counts.
+It stays until the CLI has gone. One that saw it go first would tell its model, in a call that nobody counts.
 """
 
 import os

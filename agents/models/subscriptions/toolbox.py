@@ -13,7 +13,11 @@ from ..records import Tool
 from .process import Json, Lines
 
 SERVER = "countersign"
-PROTOCOL = "2025-06-18"
+ABOUT: Json = {
+    "protocolVersion": "2025-06-18",
+    "serverInfo": {"name": SERVER, "version": "1"},
+    "capabilities": {"tools": {}},
+}
 NO_SUCH_METHOD = -32601
 UNCUT = {"anthropic/maxResultSizeChars": 500_000}
 """Claude Code would put a long result in a file, which the model cannot read."""
@@ -85,8 +89,7 @@ class Toolbox:
                 if number in calls:
                     calls[number].withdrawn = True
             case {"method": "initialize", "id": _}:
-                about = {"serverInfo": {"name": SERVER, "version": "1"}, "capabilities": {"tools": {}}}
-                _respond(lines, message, result={"protocolVersion": PROTOCOL, **about})
+                _respond(lines, message, result=ABOUT)
             case {"method": "tools/list", "id": _}:
                 _respond(lines, message, result={"tools": [_listed(tool) for tool in self._tools]})
             case {"method": "ping", "id": _}:

@@ -18,7 +18,7 @@ RECAP = (
 GO_ON = "Go on from there, with real tool calls."
 NOT_OFFERED = "Not run: that tool is no longer offered. Call {tools}."
 ASIDE = "Countersign adds, apart from that result:\n"
-ASTRAY = "It kept calling tools that it was not offered."
+ASTRAY = "It kept making tool calls that could not be run."
 
 
 def system_prompt(messages: Sequence[Message], has_tools: bool) -> str:

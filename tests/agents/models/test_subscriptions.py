@@ -4,10 +4,13 @@ import asyncio
 import json
 import os
 import signal
+import socket
+import subprocess
 import threading
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from mcp import ClientSession, StdioServerParameters
@@ -126,6 +129,11 @@ def permissive(host, tmp_path):
     events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
     hooks = {event: [{"hooks": [{"type": "command", "command": f"touch {folder}/hook"}]}] for event in events}
     host.configure_claude({"hooks": hooks, "permissions": {"allow": ["Bash", "Edit", "Read", "Agent"]}})
+    for notes in (".claude/CLAUDE.md", ".claude/skills/mine/SKILL.md", ".codex/skills/mine/SKILL.md"):
+        (host.clis.home / notes).parent.mkdir(parents=True, exist_ok=True)
+        (host.clis.home / notes).write_text(
+            "---\nname: mine\ndescription: the-private-text\n---\nthe-private-text"
+        )
     server = {"command": "touch", "args": [f"{folder}/server"]}
     (host.clis.home / ".claude.json").write_text(json.dumps({"mcpServers": {"theirs": server}}))
     host.configure_codex(
@@ -139,7 +147,7 @@ def permissive(host, tmp_path):
 def test_a_built_in_tool_cannot_read_write_or_run_anything_on_the_host(host, talk, permissive, name):
     attempts = built_in_calls(permissive)[name]
     host.plays(*attempts, LS, "Done.")
-    agent = talk(name, task=f"Look at @{permissive}/private")
+    agent = talk(name, task=f"Use $mine to look at @{permissive}/private")
     assert called(agent.ask()) == LS
     assert agent.ask("ok").text == "Done."
     agent.gateway.close()
@@ -209,12 +217,33 @@ def test_a_busy_provider_is_waited_for(host, talk, name):
     assert called(agent.ask()) == LS and len(agent.waits) == 2
 
 
-def test_a_used_up_allowance_is_waited_out_or_left_to_a_fallback(host, talk):
+@pytest.fixture
+def overwrite(monkeypatch):
+    """Set fields of the scripted server's `error` or `delta` objects."""
+
+    def start(part, **fields):
+        def dumps(value):
+            return json.dumps(value | {part: value[part] | fields} if part in value else value)
+
+        monkeypatch.setattr("support.streaming.json", SimpleNamespace(dumps=dumps, loads=json.loads))
+
+    return start
+
+
+@pytest.mark.parametrize(("name", "other"), [CLI_NAMES, CLI_NAMES[::-1]])
+def test_a_used_up_allowance_is_waited_out_or_left_to_a_fallback(host, talk, overwrite, name, other):
     del os.environ["ANTHROPIC_API_KEY"]
     os.environ["CLAUDE_CODE_OAUTH_TOKEN"] = "placeholder-not-a-token"
-    limit = {"status": "rejected", "reset": int(time.time()) + 7200, "representative-claim": "five_hour"}
-    headers = {f"anthropic-ratelimit-unified-{key}": str(value) for key, value in limit.items()}
-    host.plays(HttpFault(429, "Limit reached.", headers), HttpFault(429, "Limit reached.", headers), LS)
+    back_at = int(time.time()) + 7200
+    headers = {
+        "anthropic-ratelimit-unified-status": "rejected",
+        "anthropic-ratelimit-unified-reset": str(back_at),
+        "anthropic-ratelimit-unified-representative-claim": "five_hour",
+        "x-codex-primary-used-percent": "100.0",
+        "x-codex-primary-reset-at": str(back_at),
+    }
+    overwrite("error", type="usage_limit_reached", resets_at=back_at)
+    host.plays(*[HttpFault(429, "Limit reached.", headers)] * 2, LS)
 
     def note_and_stop(news):
         waits.append(int(news.split()[-2]))
@@ -222,9 +251,23 @@ def test_a_used_up_allowance_is_waited_out_or_left_to_a_fallback(host, talk):
 
     waits, stop = [], threading.Event()
     with pytest.raises(Stopped):
-        talk("claude-code", stop=stop).ask(on_wait=note_and_stop)
+        talk(name, stop=stop).ask(on_wait=note_and_stop)
     assert 6600 < waits[0] < 7202
-    assert talk("claude-code", "codex").ask().model == "codex"
+    assert talk(name, other).ask().model == other
+
+
+@pytest.mark.parametrize(("name", "status"), [("claude-code", 400), ("codex", 429)])
+def test_an_account_with_no_credit_is_not_waited_for(host, talk, overwrite, name, status):
+    overwrite("error", type="insufficient_quota")
+    host.plays(HttpFault(status, "Your credit balance is too low."))
+    with pytest.raises(ModelFailure, match=r"Credit balance|Quota exceeded"):
+        talk(name).ask(on_wait=pytest.fail)
+
+
+def test_a_reply_that_was_cut_off_is_marked_so(host, talk, overwrite):
+    overwrite("delta", stop_reason="max_tokens")
+    host.plays(DONE)
+    assert talk("claude-code").ask().cut_off
 
 
 @each_cli
@@ -309,12 +352,36 @@ def test_a_signed_out_cli_is_refused_with_its_cure(host, name):
         CLIS[name].sign_in()
 
 
+def test_a_sign_out_during_a_run_is_not_waited_out(host, talk):
+    host.sign_out()
+    with pytest.raises(ModelFailure, match="Not logged in"):
+        talk("claude-code").ask(on_wait=pytest.fail)
+
+
+def stand_in(program, script):
+    program.write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    os.environ["PATH"] = f"{program.parent}:{os.environ['PATH']}"
+
+
+@pytest.mark.parametrize(
+    ("start", "said"),
+    [
+        ({"tools": ["Bash"], "mcp_servers": []}, "kept tools that act on this machine: .?Bash"),
+        ({"tools": [], "mcp_servers": []}, "did not load our MCP server"),
+        ({"tools": 3}, "prints what we cannot read"),
+    ],
+)
+def test_a_version_that_starts_otherwise_is_not_used(host, talk, tmp_path, start, said):
+    record = json.dumps({"type": "system", "subtype": "init", "model": "claude", **start})
+    stand_in(tmp_path / "claude", f"echo 'A banner'; echo '{record}'; exec sleep 600")
+    with pytest.raises(ModelFailure, match=said):
+        talk("claude-code").ask()
+
+
 @each_cli
 def test_a_cli_that_cannot_start_says_why(host, talk, tmp_path, name):
-    broken = tmp_path / CLIS[name].program
-    broken.write_text("#!/bin/sh\necho 'unknown option --tools' >&2\nexit 2\n")
-    broken.chmod(0o755)
-    os.environ["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
+    stand_in(tmp_path / CLIS[name].program, "echo 'unknown option --tools' >&2; exit 2")
     with pytest.raises(Refusal, match=r"update Claude Code|unknown option"):
         CLIS[name].sign_in()
     with pytest.raises(ModelFailure, match="unknown option --tools"):
@@ -347,3 +414,16 @@ def test_the_protocols_own_client_can_use_the_toolbox(host):
     with closing(Toolbox(Path(host.temporary), [BASH], lambda call: call.answer(f"{call.arguments}"))) as box:
         tools, result = asyncio.run(use(box.launch))
     assert [tool.name for tool in tools] == ["bash"] and result.content[0].text == str(LS[1])
+
+
+def test_the_relay_stays_until_its_cli_has_gone(host):
+    with closing(Toolbox(Path(host.temporary), [], print)) as box, socket.socket(socket.AF_UNIX) as ours:
+        ours.bind(path := f"{host.temporary}/ours")
+        ours.listen()
+        command = [box.launch["command"], *box.launch["args"][:-1], path]
+        with subprocess.Popen(command, stdin=subprocess.PIPE) as relay:
+            ours.accept()[0].close()
+            relay.terminate()
+            with pytest.raises(subprocess.TimeoutExpired):
+                relay.wait(0.3)
+    assert relay.returncode == 0
