@@ -109,17 +109,19 @@ def _summary(run: StoredRun) -> dict[str, Any]:
         recording = run.read()
     except Refusal as refusal:
         unknown = dict.fromkeys(("outcome", "task", "started", "tokens", "cost", "scripted"))
-        return summary | unknown | {"tag": "unverified", "damage": str(refusal)}
+        return summary | unknown | {"tag": "unverified", "stopped": False, "damage": str(refusal)}
     state, result = recording.state, result_json(recording.state)
     return (
         summary
         | {key: result[key] for key in ("tag", "outcome", "tokens", "cost", "scripted")}
         | {"task": scrubber(state)(state.started.task), "started": state.started_at.isoformat()}
+        | {"stopped": bool(state.ended and state.ended.stopped)}
         | ({"tag": "unverified", "damage": str(recording.damage)} if recording.damage else {"damage": None})
     )
 
 
 def _row(run: dict[str, Any]) -> tuple[Text | str, ...]:
-    state = "damaged" if run["damage"] else "running" if run["live"] else run["outcome"].replace("_", " ")
+    ending = "stopped" if run["stopped"] else str(run["outcome"]).replace("_", " ")
+    state = "damaged" if run["damage"] else "running" if run["live"] else ending
     task = ("(scripted) " if run["scripted"] else "") + line_of(run["task"] or "", str)
     return run["run"], "" if run["live"] else tag_text(run["tag"]), state, task, cost_text(run["cost"])
