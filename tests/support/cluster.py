@@ -1,15 +1,17 @@
 """A real Dask scheduler and its workers, each a process of its own, on loopback alone."""
 
-import json
 import os
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+import psutil
+
+from support.waiting import eventually
 
 # Dask's own command line, in a process that ends before it could bind or dial anything but loopback.
 DASK = """
@@ -29,14 +31,6 @@ QUIET = {
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
 }
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not (met := condition()):
-        assert time.monotonic() < deadline, "It did not happen in two minutes."
-        time.sleep(0.05)
-    return met
 
 
 def free_port():
@@ -61,9 +55,8 @@ class Relay:
     def _accept(self, port):
         with suppress(OSError):
             while True:
-                threading.Thread(
-                    target=self._join, args=(self._server.accept()[0], port), daemon=True
-                ).start()
+                outer, _ = self._server.accept()
+                threading.Thread(target=self._join, args=(outer, port), daemon=True).start()
 
     def _join(self, outer, port):
         with suppress(OSError), outer, socket.create_connection(("127.0.0.1", port)) as inner:
@@ -103,6 +96,15 @@ class Node:
         assert self.process.poll() is None, self._log.read_text()
         return words in self._log.read_text()
 
+    def containers(self):
+        listing = ["docker", "ps", "-a", "--format", '{{.ID}} {{.Label "countersign.worker"}}']
+        lines = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
+        return [line.split()[0] for line in lines if line.endswith(f".{self.process.pid}")]
+
+    def touch_in_each(self, path):
+        for container in self.containers():
+            subprocess.run(["docker", "exec", container, "touch", path], capture_output=True)
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -120,9 +122,9 @@ class Cluster:
     def add_workers(self, *variables):
         """One for each dict of environment variables. Returns once all have joined."""
         added = [self._add_worker(each) for each in variables]
-        eventually(lambda: self.scheduler.has_said("Scheduler at"))
+        assert eventually(lambda: self.scheduler.has_said("Scheduler at"))
         for worker in added:
-            eventually(lambda worker=worker: worker.has_said("Registered to"))
+            assert eventually(lambda worker=worker: worker.has_said("Registered to"))
         self.workers += added
         return added
 
@@ -141,11 +143,17 @@ class Cluster:
         self._exits.callback(node.kill)
         return node
 
-    def worker_of(self, container):
-        """The worker that started a container of this machine's Docker."""
-        described = subprocess.run(["docker", "inspect", container], capture_output=True, check=True).stdout
-        pid = json.loads(described)[0]["Config"]["Labels"]["countersign.worker"].rpartition(".")[2]
-        return next(worker for worker in self.workers if worker.process.pid == int(pid))
+    def living(self):
+        return [worker for worker in self.workers if worker.process.poll() is None]
+
+    def worker_with(self, path):
+        """The worker that has a container with this file, if any. For workers on this machine's Docker."""
+        for worker in self.living():
+            for container in worker.containers():
+                look = ["docker", "exec", container, "test", "-e", path]
+                if subprocess.run(look, capture_output=True).returncode == 0:
+                    return worker
+        return None
 
 
 @contextmanager
@@ -155,3 +163,30 @@ def started(workers=2, certificates=None):
         cluster = Cluster(Path(exits.enter_context(tempfile.TemporaryDirectory())), exits, certificates)
         cluster.add_workers(*[{}] * workers)
         yield cluster
+
+
+@contextmanager
+def another_docker():
+    """The DOCKER_HOST of an empty daemon, in namespaces that keep it from this machine's own. Needs root."""
+    info = subprocess.run(["docker", "info", "-f", "{{.Driver}}"], capture_output=True, text=True, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "daemon.json").write_text("{}")
+        host = f"unix://{folder}/socket"
+        apart = ["unshare", "--net", "--mount", "--pid", "--mount-proc", "--fork", "--kill-child"]
+        apart += ["sh", "-c", 'mount -t tmpfs none /run && exec "$@"', "-"]
+        daemon = ["dockerd", f"--config-file={folder}/daemon.json", f"--data-root={folder}/data"]
+        daemon += [f"--host={host}", "--iptables=false", f"--storage-driver={info.stdout.strip()}"]
+        log = Path(folder, "log")
+
+        def answers():
+            assert process.poll() is None, log.read_text()
+            return subprocess.run(["docker", "-H", host, "version"], capture_output=True).returncode == 0
+
+        with log.open("w") as out, subprocess.Popen([*apart, *daemon], stdout=out, stderr=out) as process:
+            try:
+                assert eventually(answers)
+                yield host
+            finally:
+                inside = psutil.Process(process.pid).children() if process.poll() is None else []
+                for first in inside:
+                    first.kill()  # Every process of its namespace ends with it.

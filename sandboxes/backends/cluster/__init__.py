@@ -19,7 +19,7 @@ class NoWorker(SandboxError):
 
 
 def check(environment: Environment) -> str:
-    """The scheduler's address, after the refusals that need no connection."""
+    """The scheduler's address, after the quick refusals."""
     if not environment.cluster:
         raise Refusal("--sandbox dask needs a scheduler; pass its address with --cluster.")
     address = vet(environment.cluster)
@@ -31,9 +31,10 @@ def check(environment: Environment) -> str:
         ) from error
     except ValueError as error:
         raise Refusal(f"Dask's configuration cannot be read ({one_line(str(error))}); correct it.") from error
-    from .wire import connection_options
+    from . import wire
 
-    connection_options(address)
+    wire.connection_options(address)
+    wire.knock(address)
     return address
 
 

@@ -17,7 +17,7 @@ from .wire import Comm, Terms
 
 _POLL_SECONDS = 1
 _SCHEDULER_SECONDS = 10
-_POLLS_FOR_A_FIRST_WORKER = 3
+_POLLS_FOR_A_FIRST_WORKER = 2
 _SECONDS_BEFORE_GREETING_AGAIN = 5
 
 
@@ -65,10 +65,7 @@ class Roster:
                     return workers
                 await asyncio.sleep(_POLL_SECONDS)
         except OSError as error:
-            raise Refusal(
-                f"The Dask scheduler at {self.address} cannot be reached ({wire.reason(error)}); "
-                f"start it, or correct --cluster{' or the certificates' * uses_tls(self.address)}."
-            ) from error
+            raise wire.unreachable(self.address, error) from error
         raise Refusal(f"The cluster has no workers; start one with: dask worker {self.address}")
 
     async def _workers(self) -> dict[str, int]:
@@ -86,7 +83,6 @@ class Roster:
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            # The workers that are known go on without their scheduler.
             with suppress(OSError):
                 for address, threads in (await self._workers()).items():
                     if address not in self._links and time.monotonic() >= self._not_before.get(address, 0):

@@ -1,8 +1,10 @@
 """What both ends share: Dask's connections, and the messages that cross them."""
 
+import socket
 import ssl
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypedDict, cast
+from urllib.parse import urlsplit
 
 from distributed.comm import core
 from distributed.security import Security
@@ -16,7 +18,7 @@ VERSION = f"{version('countersign-agents')} (protocol 1)"
 
 ATTEND, CALL, EXPORT = "countersign-attend", "countersign-call", "countersign-export"
 BEAT_SECONDS = 1
-_CONNECT_SECONDS = 4
+_KNOCK_SECONDS, _CONNECT_SECONDS = 5, 10
 
 Comm = Any
 Message = dict[str, Any]
@@ -63,6 +65,22 @@ def connection_options(address: str) -> dict[str, Any]:
             "under distributed.comm.tls in Dask's configuration."
         )
     return options
+
+
+def knock(scheduler: str) -> None:
+    """Refuse at once if nothing listens. Dask would go on trying until its time is up."""
+    parts = urlsplit(scheduler)
+    try:
+        socket.create_connection((parts.hostname, parts.port or 0), _KNOCK_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise unreachable(scheduler, error) from error
+
+
+def unreachable(scheduler: str, error: Exception) -> Refusal:
+    return Refusal(
+        f"The Dask scheduler at {scheduler} cannot be reached ({reason(error)}); "
+        f"start it, or correct --cluster{' or the certificates' * uses_tls(scheduler)}."
+    )
 
 
 async def dial(address: str, options: dict[str, Any]) -> Comm:

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from countersign.sandboxes.git import Repository
 from countersign.sandboxes.protocol import SandboxError
 from support.images import MARKER
 from support.repos import make_repo
+from support.waiting import eventually
 
 in_docker = pytest.mark.parametrize("kind", ["docker", "dask"], indirect=True)
 
@@ -31,13 +31,6 @@ repository = Repository.open(root)
 environment = Environment.model_validate_json(where)
 prepare(environment, repository, repository.head(), run, print).open(repository.head()).run(command, 600)
 """
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return condition()
 
 
 def sleeper(bench):

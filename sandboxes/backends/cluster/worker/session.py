@@ -1,5 +1,6 @@
 """What a worker holds for one run. The run calls its methods by name, from many threads."""
 
+import gc
 import secrets
 import shutil
 import threading
@@ -72,6 +73,9 @@ class Session:
             carried.container.hang_up()
         for box in list(self.boxes):
             self.destroy(box)
+        # A repository ends its git processes and removes their folder only when it is collected.
+        del self._mirror
+        gc.collect()
         shutil.rmtree(self._git.folder, ignore_errors=True)
         leftovers.sweep()
         self._api.close()
