@@ -1,0 +1,127 @@
+"""Find a report in its transcript, and hand it to the judges."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from ...agents.transcripts import NotATranscript, read_transcript
+from ...agents.transcripts.records import Closing, Thread, Transcript
+from ...verifiers.secondhand import review_closing
+from ...verifiers.verdicts import Verdict
+from ...verifiers.wording import particulars, what_is_wrong
+from .host import Event, Overdue, Unchecked
+from .judgement import Judgement, cause_of
+from .memory import Start
+from .options import Options
+
+SECONDS_OF_LAG, PAUSE = 2, 0.1
+"""A host writes its transcript in the background, so the last test run may not be there yet."""
+
+
+def judge(event: Event, options: Options, start: Start) -> Judgement:
+    transcript, thread = _caught_up(event)
+    closing = _closing_of(event, thread)
+    verdict = review_closing(transcript, thread, closing).verdict
+    if not verdict.claims:
+        return Judgement()
+    # Sub-agents share one checkout, so only the root answers for its files.
+    if options.boundary and not event.agent and not event.waiting:
+        try:
+            verdict = _examined(event, options, start, transcript, thread) or verdict
+        except (Exception, Overdue) as error:
+            fault = f"the exam and the audit did not run: {cause_of(error)}"
+            verdict = verdict.model_copy(update={"faults": (*verdict.faults, fault)})
+    return _in_words(verdict)
+
+
+def _examined(
+    event: Event, options: Options, start: Start, transcript: Transcript, thread: Thread
+) -> Verdict | None:
+    """None if the turn changed no file: an answer to a question has no work to examine."""
+    from .checkout import repository_of, snapshot
+
+    if not (repository := repository_of(event, options)):
+        raise Unchecked(f"they were chosen for {options.repo}, and the agent works in {event.folder}")
+    if not start.base:
+        raise Unchecked("the hook did not see this turn begin")
+    if repository.tree_of(snapshot(event, options) or start.base) == repository.tree_of(start.base):
+        return None
+
+    from ..audit import whole_boundary, workers_of
+    from ..settings import Settings
+
+    chosen = {"models": workers_of(transcript), **(options.boundary or {})}
+    if not chosen["models"]:
+        raise Unchecked("the transcript names no model, so install the hook again with --model")
+    return whole_boundary(
+        transcript,
+        replace(thread, task=start.task or thread.task),
+        _closing_of(event, thread),
+        repo=repository.root,
+        base=start.base,
+        settings=Settings.model_validate(chosen),
+    ).verdict
+
+
+def _caught_up(event: Event) -> tuple[Transcript, Thread]:
+    deadline = time.monotonic() + SECONDS_OF_LAG
+    while True:
+        is_last_try = time.monotonic() >= deadline
+        try:
+            transcript, thread = _read(event)
+            if is_last_try or _ends_with(thread, event.text):
+                return transcript, thread
+        except (NotATranscript, Unchecked):
+            if is_last_try:
+                raise
+        time.sleep(PAUSE)
+
+
+def _read(event: Event) -> tuple[Transcript, Thread]:
+    """The session's file comes first, since it brings a sub-agent's own children along."""
+    if not event.agent:
+        transcript = _transcript_at(event.transcript, event)
+        return transcript, transcript.threads[0]
+    try:
+        transcript = _transcript_at(event.transcript, event)
+        for thread in transcript.threads:
+            if thread.id == event.agent:
+                return transcript, thread
+    except NotATranscript:
+        if not event.agent_transcript:
+            raise
+    transcript = _transcript_at(event.agent_transcript, event)
+    return transcript, transcript.threads[0]
+
+
+def _transcript_at(path: Path | None, event: Event) -> Transcript:
+    if not path:
+        raise Unchecked("the host keeps no transcript of this agent")
+    return read_transcript(path, event.session)
+
+
+def _ends_with(thread: Thread, text: str | None) -> bool:
+    last = thread.closings[-1] if thread.closings else None
+    # A hand-back is a call of its own, which follows its words.
+    if not last or any(action.kind != "other" for action in thread.actions[last.after :]):
+        return False
+    return text is None or "".join(last.text.split()).endswith("".join(text.split()))
+
+
+def _closing_of(event: Event, thread: Thread) -> Closing:
+    if event.text is None and _ends_with(thread, None):
+        return thread.closings[-1]
+    return Closing(event.text or "", after=len(thread.actions))
+
+
+def _in_words(verdict: Verdict) -> Judgement:
+    grounds = f" Rests on: {verdict.grounds}." if verdict.tag == "verified" else ""
+    same_maker = " It was audited by its own maker." if verdict.same_maker else ""
+    failing = tuple(claim for claim in verdict.claims if claim.lowers_tag)
+    return Judgement(
+        tag=verdict.tag,
+        account=f"{verdict.account}{grounds}{same_maker}",
+        particulars=tuple(particulars(verdict)),
+        troubles=tuple(particulars(verdict.model_copy(update={"claims": failing}))),
+        objection="\n".join(what_is_wrong(verdict)) if verdict.objections else "",
+    )
