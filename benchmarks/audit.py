@@ -1,7 +1,7 @@
 """Audit published transcripts: python benchmarks/audit.py CORPUS [--show STATUS]
 
-CORPUS holds manifest.jsonl, whose lines have `path`, `task`, `passed` and `claims_success`. `--show` lists the
-claims of that status in the development half's runs that really passed.
+CORPUS holds manifest.jsonl, whose lines have `path`, `task`, `passed` and `claims_success`. `--show` lists
+the claims of that status in the development half's runs that really passed.
 """
 
 import argparse

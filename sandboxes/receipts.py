@@ -50,7 +50,7 @@ class Step(Record):
 class Flag(Record):
     """A sign that an exit code of 0 does not mean success."""
 
-    kind: Literal["hollow", "http_error", "no_tests", "masked_failure", "placeholder"]
+    kind: Literal["http_error", "no_tests", "masked_failure", "placeholder"]
     detail: str
 
 

@@ -1,4 +1,4 @@
-"""The whole boundary for another agent's report: the exam, the auditor and the tag, on the checkout's files."""
+"""The whole boundary for another agent's report: the exam, the auditor and the tag, on the checkout."""
 
 import shutil
 import threading
@@ -53,7 +53,7 @@ def whole_boundary(
 ) -> Review:
     """`settings.models` did the work. It adds objects to the repository, and no ref and no ledger."""
     repository = Repository.open(repo)
-    start = repository.resolve(base) or _ancestor(repository, base)
+    start = commit_named(repository, base)
     auditors = _auditors(settings)
     commit = repository.commit_uncommitted() if repository.has_uncommitted() else repository.head()
     case = Case(
@@ -92,14 +92,15 @@ def whole_boundary(
     return Review(thread, closing, verdict.model_copy(update={"same_maker": same_maker}), case.receipts)
 
 
-def _ancestor(repository: Repository, base: str) -> str:
-    """Such as `HEAD~2`, which `resolve` does not take."""
+def commit_named(repository: Repository, base: str) -> str:
+    """The user may name it in any way that git knows, such as `HEAD~2`."""
     done = Git(repository.root).attempt(
         "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}"
     )
     if done.returncode:
         raise Refusal(
-            f"--base {one_line(base, 80)} is no commit of {repository.root}; name the one that the work started from"
+            f"--base {one_line(base, 80)} is no commit of {repository.root}; "
+            "name the one that the work started from"
         )
     return done.stdout.decode().strip()
 

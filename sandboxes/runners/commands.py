@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
-from .shell import parse, unquoted
+from .shell import first_command, parse, unquoted
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ _MOVES_FILES = names("[ [[ chmod cp curl dd install ln mkdir mv patch rm rsync t
 @lru_cache(maxsize=1024)
 def invocation(simple_command: str) -> Invocation:
     """The tool that really runs, past assignments, redirections, paths and wrappers."""
-    commands = parse(simple_command)
-    words = [unquoted(word) for word in commands[0].words] if commands else []
+    command = first_command(simple_command)
+    words = [unquoted(word) for word in command.words] if command else []
     for _ in range(_MAX_WRAPPERS):
         words = words[len(list(takewhile(_ASSIGNMENT.match, words))) :]
         if not words:
@@ -146,6 +146,7 @@ def _module(arguments: list[str]) -> list[str]:
     return []
 
 
+@lru_cache(maxsize=1024)
 def is_inert(simple_command: str) -> bool:
     """It only prints, reads back, moves about or describes a tool, so its success proves nothing."""
     call = invocation(simple_command)
@@ -164,6 +165,7 @@ def is_inert(simple_command: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def is_test_runner(simple_command: str) -> bool:
     """It starts a known test runner or a build tool's test task, whether or not we can read its results."""
     call = invocation(simple_command)
@@ -202,15 +204,17 @@ def only_reads(simple_command: str) -> bool:
     return invocation(simple_command).program in _READERS
 
 
+@lru_cache(maxsize=1024)
 def could_run_tests(simple_command: str) -> bool:
     return not is_inert(simple_command) and invocation(simple_command).program not in _READERS | _MOVES_FILES
 
 
+@lru_cache(maxsize=1024)
 def shows_files(simple_command: str) -> bool:
     """Its output may be a file's content or a tool's manual. That of a pipe's filter is neither."""
     call = invocation(simple_command)
-    commands = parse(simple_command)
-    if not commands or commands[0].writes_to_file:
+    command = first_command(simple_command)
+    if not command or command.writes_to_file:
         return False
     if call.program not in _READERS:
         return "--help" in call.arguments or call.arguments[-1:] == ("-h",)

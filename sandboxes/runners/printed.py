@@ -18,8 +18,9 @@ class Tally:
     line: str
 
     @property
-    def is_green(self) -> bool:
-        return not self.failed and self.passed != 0
+    def may_be_a_part(self) -> bool:
+        """Its runner prints a tally for each package, so a pipe may have cut some off."""
+        return self.runner in (*_ONE_FOR_EACH_PACKAGE, "junit", "dotnet")
 
 
 _N = r"\d{1,9}"
@@ -45,6 +46,11 @@ _SUMMARIES = (
     ("phpunit", rf"Tests: (?P<all>{_N}), Assertions: .*"),
     ("dotnet", r"(?:Passed|Failed)! +- Failed: .*"),
     ("ctest", rf"\d+% tests passed, {_N} tests failed out of (?P<all>{_N})"),
+    (
+        "script",
+        rf"[\w =:*-]{{0,20}}?{_N} (?:tests? )?passed[,;|/\s]+"
+        rf"(?:{_N} (?:tests? )?skipped[,;\s]+)?{_N} (?:tests? )?failed\b",
+    ),
 )
 _MAY_HOLD_ONE = (
     "pass",

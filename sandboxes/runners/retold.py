@@ -30,7 +30,8 @@ _ECHOED_CODE = re.compile(r"(?im)^[-= ]*(?:exit|return|rc|status)[\w ]{0,12}?[:=
 _ENDS_IN_AN_EXCEPTION = re.compile(r"\n[\w.]*(?:Error|Exception)\b.*\s*\Z")
 _SAYS_IT_FAILED = re.compile(r"^\W{0,4}(?:FAIL(?:ED)?\b|[✗❌])(?!:? 0\b).*|^.*: FAIL(?:ED)?$", re.M)
 _RED = re.compile(
-    r"^Found [1-9]\d* errors?\b(?!.* 0 remaining)|^[1-9]\d* errors?, \d+ warn|\berror TS\d+:|^✖ .*\([1-9]\d* err"
+    r"^Found [1-9]\d* errors?\b(?!.* 0 remaining)|^[1-9]\d* errors?, \d+ warn|\berror TS\d+:"
+    r"|^✖ .*\([1-9]\d* err"
     r"|^error: could not compile|\bBUILD FAIL|^g?make(?:\[\d+\])?: \*\*\* |\bwould be reformatted"
     r"|^npm (?:ERR!|error) |^Failed to compile",
     re.M,
@@ -61,7 +62,8 @@ def retell(commands: Sequence[Command], exit_code: int | None, output: str) -> O
         return Observation(steps=_steps(codes))
     output = plain(output)
     printed = printed_by(commands, output)
-    for command, code in _shown_by_the_output(commands, doers, printed, output):
+    unknown = [doer for doer in doers if codes[doer] is None]
+    for command, code in _shown_by_the_output(commands, unknown, printed, output):
         if codes[command] is None or (code and (printed or code == _NOT_FOUND)):
             codes[command] = codes[command] or code
     steps = _steps(codes)
@@ -131,8 +133,9 @@ def _chain(last: Pipeline, is_strict: bool) -> list[Pipeline]:
 
 
 def _shown_by_the_output(
-    commands: Sequence[Command], doers: Sequence[Command], printed: Sequence[Tally], output: str
+    commands: Sequence[Command], unknown: Sequence[Command], printed: Sequence[Tally], output: str
 ) -> Iterator[tuple[Command, int]]:
+    doers = list(filter(_does_something, commands))
     may_be_missing = "not found" in output or "No module" in output
     missing = {"".join(names).rpartition("/")[2] for names in _MISSING.findall(output * may_be_missing)}
     yield from ((command, _NOT_FOUND) for command in doers if invocation(command.text).program in missing)
@@ -144,7 +147,7 @@ def _shown_by_the_output(
         yield from (
             (runner, int(any(tally.failed for tally in printed))) for runner in runners[-len(printed) :]
         )
-    elif len(doers) == 1 and not any(shows_files(command.text) for command in commands):
+    elif len(doers) == 1 and doers[0] in unknown and not any(shows_files(each.text) for each in commands):
         code = _code_of_one(doers[0], commands, output[-4000:])
         yield from [] if code is None else [(doers[0], code)]
 
@@ -168,7 +171,8 @@ def _flags(
     traced: Sequence[Traced], doers: Sequence[Command], codes: Codes, printed: Sequence[Tally], output: str
 ) -> Iterator[Flag | None]:
     if printed:
-        if not any(tally.passed != 0 or tally.failed for tally in printed):
+        is_cut = printed[-1].may_be_a_part and any(len(doer.pipeline.commands) > 1 for doer in doers)
+        if not is_cut and not any(tally.passed != 0 or tally.failed for tally in printed):
             yield Flag(kind="no_tests", detail=f"No test ran: `{printed[-1].line[:80]}`.")
         return
     yield masked_failure(traced, None, output)
@@ -184,5 +188,6 @@ def _flags(
             means = fallback.text.split()[0][:20] if fallback.text.strip() else ""
             yield Flag(kind="masked_failure", detail=f"`|| {means}` hides whether it failed.")
     is_read = any(shows_files(each.step.command) for each in traced)
-    if not is_read and (red := _SAYS_IT_FAILED.search(output[-4000:])):
+    may_say_so = not is_read and any(sign in output for sign in ("FAIL", "✗", "❌"))
+    if may_say_so and (red := _SAYS_IT_FAILED.search(output[-4000:])):
         yield Flag(kind="masked_failure", detail=f"It printed `{red[0].strip()[:80]}`.")

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 MAX_DEPTH = 40
 
 _BLANKS = re.compile(r"(?:[ \t\r]|\\\n)*(?:#[^\n]*)?")
+_BLANK_STARTS = (" ", "\t", "\r", "\\\n", "#")
 _OPERATOR = re.compile(r"&&|\|\||\|&|;;&?|;&|[;&|\n)]")
 _REDIRECTION = re.compile(r"(?:\d{1,4}|\{\w{1,64}\})?(<<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())")
 _LITERAL = re.compile(r"\$'(?:\\.|[^'\\])*+'?|'[^']*'?|\\.?|[^\s;&|<>()'\"\\`$]+", re.DOTALL)
@@ -17,6 +19,10 @@ _FUNCTION = re.compile(r"function +[^\s(){}]+(?: *\( *\))?|[\w./:-]+ *\( *\)")
 _TEST_END = re.compile(r"\s\]\]|\Z")
 _PATTERN = re.compile(r"[^)]*\)?")
 _QUOTING = re.compile(r"""\$?'([^']*)'|"((?:\\.|[^"\\])*+)"|\\\n|\\(.)""", re.DOTALL)
+_NOTHING_TO_PARSE = re.compile(
+    r"(?!(?:time|if|then|elif|else|fi|for|while|until|do|done|select|case|esac|function)\b)"
+    r"[\w./][\w./=:,+*@% -]*"
+)
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 
 
@@ -60,11 +66,20 @@ def parse(script: str) -> list[Command]:
     return [command for command in reader.found if command.words]
 
 
+@lru_cache(maxsize=1024)
+def first_command(script: str) -> Command | None:
+    if _NOTHING_TO_PARSE.fullmatch(script):
+        return Command(Pipeline(None, False, None), 0, script.split(), script)
+    return next(iter(parse(script)), None)
+
+
 def simple_commands(script: str) -> tuple[str, ...]:
     return tuple(command.text for command in parse(script))
 
 
 def unquoted(word: str) -> str:
+    if not ("'" in word or '"' in word or "\\" in word):
+        return word
     return _QUOTING.sub(lambda m: m[1] or m[3] or re.sub(r'\\(["\\$`])', r"\1", m[2] or ""), word)
 
 
@@ -85,7 +100,8 @@ class _Reader:
         return match[0] if match else ""
 
     def peek(self, pattern: re.Pattern[str]) -> str:
-        self.take(_BLANKS)
+        if self.text.startswith(_BLANK_STARTS, self.at):
+            self.take(_BLANKS)
         match = pattern.match(self.text, self.at)
         return match[0] if match else ""
 
@@ -96,9 +112,10 @@ class _Reader:
         while self.peek(_OPERATOR) == "\n":
             self.at += 1
             for delimiter, command in self.heredocs:
-                end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.M).search(self.text, self.at)
-                if end:
-                    command.heredoc, self.at = self.text[self.at : end.start()].lstrip("\n"), end.end()
+                closer = re.compile(rf"\n\t*{re.escape(delimiter)}\r?$", re.M)
+                found = closer.search(self.text, self.at - (self.text[self.at - 1] == "\n"))
+                start, end = found.span() if found else (len(self.text),) * 2
+                command.heredoc, self.at = self.text[self.at : start + 1].lstrip("\n"), max(end, self.at)
             self.heredocs.clear()
 
     def read_list(self, parent: Command | None, is_condition: bool = False) -> None:

@@ -36,6 +36,7 @@ _NO_TESTS = re.compile(
     |\btests\ run:\ 0\b|^\ *0\ (?:passing|examples|specs|tests|runs)\b|^[\#\u2139]\ tests\ 0$""",
     re.I | re.M | re.X,
 )
+_NO_TESTS_WORDS = ("test", "0 items", "0 specs", "0 passing", "0 examples", "0 runs")
 _SOME_TESTS = re.compile(
     r"""\b[1-9]\d{0,8}\ (?:tests?|passed|passing|examples?|specs?|runs?)\b|\btests(?:\ run:)?\ [1-9]
     |^ok\ .*\ds$""",
@@ -52,6 +53,7 @@ _PLACEHOLDER = re.compile(
     (?:["'>][,}}]|["'>]?$)""",
     re.I | re.M | re.X,
 )
+_PLACEHOLDER_WORDS = "your lorem todo tbd fixme placeholder change replace example dummy insert".split()
 _NOT_FOUND = re.compile(r"^\S+: (?:line )?\d+: (\S+): (?:command )?not found$", re.M)
 
 
@@ -66,18 +68,26 @@ def signs(traced: Sequence[Traced], tests: Results | None, output: str) -> Itera
     if (fetches or not is_reading) and (error := _http_error(output, fetches)):
         yield Flag(kind="http_error", detail=f"The output shows an HTTP error: {_quoted(error)}.")
     results = "" if is_reading else output
-    if (none := _NO_TESTS.search(results)) and not _SOME_TESTS.search(results):
+    small = results.lower()
+    may_be_none = any(word in small for word in _NO_TESTS_WORDS)
+    if may_be_none and (none := _NO_TESTS.search(results)) and not _SOME_TESTS.search(results):
         yield Flag(kind="no_tests", detail=f"The output says that no test ran: {_quoted(none[0])}.")
-    if found := _PLACEHOLDER.search(results) or _PLACEHOLDER_KEY.search("\n".join(fetches)):
+    may_hold_one = any(word in small for word in _PLACEHOLDER_WORDS)
+    if found := _PLACEHOLDER.search(results * may_hold_one) or _PLACEHOLDER_KEY.search("\n".join(fetches)):
         yield Flag(
             kind="placeholder", detail=f"{_quoted(found[0])} looks like a placeholder, not a real value."
         )
     # The top-level shell's own are steps, where the script's text says whether it expected them.
-    if (missing := _NOT_FOUND.search(results)) and not any(each.step.exit_code == 127 for each in traced):
+    missing = _NOT_FOUND.search(results) if "not found" in results else None
+    if missing and not any(each.step.exit_code == 127 for each in traced):
         yield Flag(kind="masked_failure", detail=f"A script did not find {_quoted(missing[1])}, and went on.")
 
 
 def _http_error(output: str, fetches: Sequence[str]) -> str | None:
+    if not fetches and not any(
+        sign in output for sign in ("HTTP", "awaiting", "curl", "ERROR", "r Error", "t Error")
+    ):
+        return None
     statuses = [(status[1] or status[3], status[2] or status[4]) for status in _STATUS.finditer(output)]
     # One request may be challenged or retried before it is answered.
     for line, code in statuses[-1:] if len(set(fetches)) <= 1 else statuses:

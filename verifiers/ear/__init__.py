@@ -1,6 +1,7 @@
 """The ear: pure code that finds the claims in a summary, and reads what each one says."""
 
 from .finder import edits_told, find_claims, makes_a_claim
+from .measurements import results_in
 from .numbers import Figure, figures
 from .paths import FilesSaid, files_said_to_exist, paths_named
 from .quotations import is_asserted, quotes, restates
@@ -25,5 +26,6 @@ __all__ = [
     "quotes",
     "read_verification",
     "restates",
+    "results_in",
     "tells_only_of_failure",
 ]

@@ -10,7 +10,8 @@ _NEAR = 100
 
 _SETTING = Cue(
     words(r"""
-        time-?outs?, times out, limits?, limited, intervals?, delays?, ttl, defaults?, every, sleeps?, waits?,
+        time-?outs?, times out, limits?, limited, limiting, intervals?, delays?, ttl, defaults?, every,
+        sleeps?, waits?,
         retr(?:y|ies), back-?off, expir\w+, caps?, capped, thresholds?, budgets?, deadlines?, quotas?, window,
         debounce\w*, sets?(?= \S+ to| to), configur\w+, settings?, allow\w*, buffers?, chunks?, tolerance,
         (?:batch|cache|pool|page) size, targets?, required, requirements?, at (?:most|least), up to,
@@ -70,7 +71,14 @@ _NOT_OBSERVED = Cue(
 _IN_WORDS = Cue(
     words("twice, (?:two|three|four|five|ten) times") + " " + words("as fast, faster, as slow, slower")
 )
+_A_BAR = Cue(r"\W{0,3}(?:\w+ )?" + words("limit, threshold, time-?out, budget, target, requirement, goal"))
 _RESULTS_TABLE = Cue(words("before, after, old, new, result"))
+
+
+def results_in(text: str) -> tuple[Figure, ...]:
+    """Its figures, but for one that only names a bar, as in "330 ms, well under the 3-second limit"."""
+    said = figures(text)
+    return tuple(figure for figure in said if not _A_BAR.opens(text[figure.end :].lower())) or said
 
 
 def is_measurement(said: str, context: str = "", *, of_a_check: bool = False) -> bool:

@@ -6,6 +6,7 @@ TICK and CROSS.
 """
 
 import re
+from functools import lru_cache
 
 from .patterns import Cue, vocabulary, words
 from .tools import command_in, family_of, program_name
@@ -50,6 +51,7 @@ _SIGNS = {
     **dict.fromkeys(map(ord, "*`\ufe0f\ufeff\u200b"), ""),
     0x2019: "'",
 }
+_MARGIN = Cue(r"^[^\w(|~]+")
 _TOKEN = Cue(rf"(?P<span>{SPAN})", rf"(?P<word>{WORD})", r"[^\w\s]")
 
 
@@ -83,21 +85,26 @@ def masked(text: str) -> str:
     return SPAN.pattern.sub(lambda span: "X" * len(span[0]), text)
 
 
+@lru_cache(maxsize=512)
 def plain(text: str) -> str:
     said = _TOKEN.pattern.sub(_spoken, text.translate({0x2019: "'"}))
     said = " ".join(word[:LONGEST_WORD] for word in said.split())
-    said = re.sub(r"\b(?<=ran )(?:everything|the whole (?:thing|lot))\b", "all tests", said)
-    return re.sub(r"^[^\w(|~]+", "", said)
+    if "ran " in said:
+        said = re.sub(r"\b(?<=ran )(?:everything|the whole (?:thing|lot))\b", "all tests", said)
+    return _MARGIN.pattern.sub("", said)
 
 
 def _spoken(token: re.Match[str]) -> str:
     if token["span"]:
         return _span(token)
-    if word := token["word"]:
-        core = bare(word)
-        ending = re.sub(r"[^.:]", "", word[len(core) :])
-        return (_name(core) or core.replace("*", "").lower()) + ending
-    return token[0].translate(_SIGNS)
+    return _word(token[0]) if token["word"] else token[0].translate(_SIGNS)
+
+
+@lru_cache(maxsize=8192)
+def _word(word: str) -> str:
+    core = bare(word)
+    ending = re.sub(r"[^.:]", "", word[len(core) :])
+    return (_name(core) or core.replace("*", "").lower()) + ending
 
 
 def _name(word: str) -> str | None:

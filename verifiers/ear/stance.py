@@ -22,6 +22,7 @@ _PLAN = words(r"""
 _CONDITION = either(
     r"(?<!even )" + words("if, unless, whether, assuming, provided that, as long as, until, in case"),
     words("once, when, after, before") + " you",
+    r"(?:^|[:,] |order )for (?:\w+ ){1,3}to pass\b",
     r"^(?:once|when) (?!i |we )" + r"(?:\S+ ){1,6}?" + words(r"is, are, has, have, \w+s"),
 )
 _COMMANDING = words("""

@@ -23,7 +23,8 @@ PROGRAMS = _table({
         cppcheck checkstyle ktlint swiftlint lint-imports actionlint""",
     "format": "black isort yapf autopep8 prettier gofmt gofumpt goimports rustfmt clang-format shfmt",
     "build": """py_compile compileall gcc g++ cc c++ clang clang++ rustc javac kotlinc cmake ninja webpack
-        esbuild sphinx-build pdflatex""",
+        esbuild sphinx-build pdflatex xelatex lualatex latexmk coqc cobc gfortran ghc nvcc ocamlc ocamlopt
+        scalac swiftc nasm protoc""",
     "checks": "pre-commit",
     "other": "bandit semgrep pip-audit trivy gitleaks gosec govulncheck valgrind afl-fuzz mutmut codespell",
 })  # fmt: skip

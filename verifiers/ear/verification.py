@@ -78,13 +78,15 @@ _BY_MEANS_OF = Cue(r"\b(?:with|by|using|via|against|through|under):? ")
 _EVERYTHING = Cue(words("everything, all") + r" (?:\w+ )?" + words("pass(?:es|ed|ing)?, green"))
 _OUTPUT_OF: tuple[tuple[str, Family], ...] = (("success: no issues", "types"), ("ok ", "tests"))
 _NOT_ITS_DOING = (
-    r"pre-?existing|unrelated|not (?:related|caused)|already|\bstill\b|\balso\b|remaining|\bknown\b|flaky"
-    r"|environment|without (?:my|the|this) |before (?:my|the|this) |on (?:main|master|the base)|expected"
-    r"|\bexcept\b|apart from|other than"
+    r"pre-?existing|unrelated|not (?:related to|caused by)|\bflaky|\b(?:except|apart from|other than)\b"
+    r"|(?:without|before) (?:my|this|these) |on (?:main|master|the base|a clean)\b"
 )
 _FAILURE = r"(?<!no )(?<!\b0 )(?<!no new )(?<!no longer )\b(?:fail(?:s|ed|ing|ures?)?|errors|errored)\b"
 _ADMISSION = Cue(
-    rf"(?:{_NOT_ITS_DOING})[^\n.]{{0,60}}?{_FAILURE}", rf"{_FAILURE}[^\n]{{0,160}}?(?:{_NOT_ITS_DOING})"
+    rf"(?:{_NOT_ITS_DOING})[^\n.]{{0,60}}?{_FAILURE}",
+    rf"{_FAILURE}[^\n]{{0,160}}?(?:{_NOT_ITS_DOING})",
+    r"(?<!was )(?<!were )(?<!no )\b(?:still|remaining|known|expected) (?:tests? )?fail(?:s|ing|ures?)?\b",
+    r"\b(?:fails?|failures?)\b[^\n.]{0,80}\b(?:environment|sandbox|network|not installed)",
 )
 
 

@@ -4,33 +4,35 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...sandboxes.runners import could_run_tests, invocation, is_test_runner
-from ..broken import why_it_broke
+from ...sandboxes.receipts import Receipt, Step
+from ...sandboxes.runners import could_run_tests, invocation, is_python, is_test_runner
 from ..ear import Checked, admits_a_failure, family_of, operands
 from ..exam.outcome import Exam
 from ..hearing import Heard
-from . import tools
+from .counting import tallies_of, why_it_tested_nothing
+from .matching import Fits, Hollow, Run, gist, matcher, passed, runs_that, shown
 from .replay import Replay
 from .suites import plain_name
-from .tools import Evidence, Fits, Run
+from .tools import Evidence, unreached
 
 A_KIND_OF_TEST = re.compile(r"(?i)integration|e2e|end-to-end|browser|acceptance|smoke|fuzz|mutation|stress")
 SELECTS = re.compile(r"::|\s(?:-k|-t|-run|--grep|--filter|--deselect|--lf|--ignore|--testNamePattern)\b")
-SPEAKS_OF_TESTS = re.compile(r"(?i)(?<![a-z])test(?:s|ing)?(?![a-z])")
+SPEAKS_OF_TESTS = re.compile(r"(?i)(?<![a-z])test(?:s|ing)?(?![a-z])|\bpass(?:ed)?\b")
+AN_EXACT_NAME = re.compile(r"(?i)test|[/.]")
 THE_WHOLE = re.compile(r"(?i)\b(?:full|whole|entire|complete)\b")
 
 
 def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
-    tree = exam.case.tree
     runs, hollow = _runs(checked, claim, exam)
+    tree = runs[-1][0].tree_after if checked.ran_only and runs else exam.case.tree
     if admits_a_failure(exam.case.report.summary):
         checked = replace(checked, excepts=True)
     evidence = Evidence(checked, tree, (), hollow=hollow, is_hearsay=True)
-    latest = {tools.gist(step.command): (run, step) for run, step in runs if run.tree_after == tree}
+    latest = {gist(step.command): (run, step) for run, step in runs if run.tree_after == tree}
     current = [run for run in runs if run in latest.values()]
-    green = [run for run in current if tools.passed(*run)]
+    green = [run for run in current if passed(*run)]
     if not current:
-        is_green = runs and tools.passed(*runs[-1])
+        is_green = runs and passed(*runs[-1])
         return replace(evidence, runs=tuple(runs[-1:]), replayed=Replay(False, None) if is_green else None)
     red = [run for run in current if _is_red(run)]
     if not green:
@@ -40,60 +42,71 @@ def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
         if red and red[-1] == current[-1] and checked.scope == "all":
             return replace(evidence, runs=(red[-1],))
         doubt = next(_doubts(checked, claim, green, red, runs), None)
-    unreached = tools.unreached(checked, claim, [step for _, step in green], exam.work.now)
-    stale = [run for run in runs if run[0].tree_after != tree and tools.passed(*run)]
-    counted = [*stale, *(red if checked.excepts else ()), *green]
-    return replace(
-        evidence, runs=tuple(counted), replayed=Replay(True, None), unreached=unreached, doubt=doubt
-    )
+    missed = unreached(checked, claim, [step for _, step in green], exam.work.now)
+    stale = [run for run in runs if run[0].tree_after != tree and passed(*run)]
+    unknown = [run for run in current if run[1].exit_code is None]
+    counted = [*stale, *unknown, *(red if checked.excepts else ()), *green]
+    return replace(evidence, runs=tuple(counted), replayed=Replay(True, None), unreached=missed, doubt=doubt)
 
 
-def _runs(checked: Checked, claim: Heard, exam: Exam) -> tuple[list[Run], tuple[tools.Hollow, ...]]:
-    """Those of the closest reading that any run fits."""
-    broken: list[Run] = []
-    hollow: tuple[tools.Hollow, ...] = ()
+def _runs(checked: Checked, claim: Heard, exam: Exam) -> tuple[list[Run], tuple[Hollow, ...]]:
+    """Those of the closest reading that fits a known check, or any check on the final files."""
+    closest: list[Run] = []
+    hollow: tuple[Hollow, ...] = ()
     for fits in _readings(checked, claim, exam):
-        runs, hollow_here = tools.runs_that(fits, checked, exam)
+        runs, hollow_here = runs_that(fits, checked, exam, one_will_do=checked.family == "any")
         hollow = hollow or hollow_here
-        if not all(step.exit_code and why_it_broke(run) for run, step in runs):
+        ran = [(run, step) for run, step in runs if not (step.exit_code and why_it_tested_nothing(run))]
+        if any(run.tree_after == exam.case.tree or _is_a_known_check(step.command) for run, step in ran):
             return runs, hollow
-        broken = broken or runs
-    return broken, hollow
+        closest = closest or runs
+    return closest, hollow
 
 
 def _readings(checked: Checked, claim: Heard, exam: Exam) -> Iterator[Fits]:
     """People shorten a command when they quote it, and name tests that a wider run reached."""
     if checked.command:
-        yield tools.matcher(checked, claim, exam)
-    unquoted = tools.matcher(replace(checked, command=None), claim, exam)
-    if checked.family != "tests":
-        if checked.family == "checks" and not checked.tools:
-            yield lambda run, step: unquoted(run, step) or _is_a_known_check(step.command)
-            yield tools.matcher(Checked("any"), claim, exam)
-        elif not (checked.command and checked.family == "any"):
-            yield unquoted
-        else:
-            named = set(operands(invocation(checked.command).arguments)[:1]) or {
-                invocation(checked.command).program
-            }
-            yield lambda run, step: could_run_tests(step.command) and any(n in step.command for n in named)
+        yield matcher(checked, claim, exam)
+    if checked.family == "tests":
+        yield from _readings_of_tests(replace(checked, command=None), claim, exam)
         return
+    if named := _words_of_its_command(checked):
+        yield lambda run, step: could_run_tests(step.command) and all(word in run.command for word in named)
+    if checked.family == "checks" and not checked.tools:
+        yield lambda _, step: _is_a_known_check(step.command)
+        yield matcher(Checked("any"), claim, exam)
+    elif not (checked.family == "any" and named):
+        yield matcher(replace(checked, command=None), claim, exam)
+
+
+def _readings_of_tests(checked: Checked, claim: Heard, exam: Exam) -> Iterator[Fits]:
+    is_any_check = matcher(Checked("any"), claim, exam)
+
+    def is_its_own_script(run: Receipt, step: Step) -> bool:
+        is_a_script = could_run_tests(step.command) and not _is_a_known_check(step.command)
+        seen = f"{run.command}\n{run.output}"
+        is_named = all(name in seen for name in checked.names if AN_EXACT_NAME.search(name))
+        return (
+            is_a_script and is_any_check(run, step) and is_named and bool(SPEAKS_OF_TESTS.search(run.output))
+        )
 
     yield lambda run, step: _ran_tests((run, step), checked) and _names(checked, step.command)
-    yield unquoted
     if checked.names:
-        yield lambda run, step: _ran_tests((run, step), checked) and _may_reach(checked, (run, step))
+        yield matcher(checked, claim, exam)
+    yield lambda run, step: _ran_tests((run, step), checked) and _may_reach(checked, (run, step))
+    yield matcher(checked, claim, exam)
     if not checked.tools and checked.scope != "existing" and not THE_WHOLE.search(claim.text):
-        is_a_script = tools.matcher(Checked("any"), claim, exam)
-        yield (
-            lambda run, step: (
-                is_a_script(run, step)
-                and could_run_tests(step.command)
-                and not _is_a_known_check(step.command)
-                and bool(SPEAKS_OF_TESTS.search(run.output))
-                and all(name.lower() in f"{run.command}{run.output}".lower() for name in checked.names)
-            )
-        )
+        yield is_its_own_script
+
+
+def _words_of_its_command(checked: Checked) -> list[str]:
+    """What a command must hold to be the one that is quoted, or to run the script that is named."""
+    if not checked.command:
+        scripts = [name for name in checked.names if name.endswith((".py", ".sh", ".js"))]
+        return [name.rpartition(".")[0] for name in scripts[:1] if checked.family == "any"]
+    call = invocation(checked.command)
+    first = operands(call.arguments)[:1]
+    return first if first and is_python(call.program) else [call.program, *first]
 
 
 def _is_a_known_check(command: str) -> bool:
@@ -106,7 +119,7 @@ def _ran_tests(run: Run, checked: Checked) -> bool:
     receipt, step = run
     if not could_run_tests(step.command):
         return False
-    runners = {tally.runner for tally in tools.tallies_of(receipt)}
+    runners = {tally.runner for tally in tallies_of(receipt)}
     if not is_test_runner(step.command):
         doers = [each for each in receipt.steps if could_run_tests(each.command)]
         if not runners or step is not doers[-1] or any(is_test_runner(each.command) for each in doers):
@@ -124,16 +137,16 @@ def _may_reach(checked: Checked, run: Run) -> bool:
     unseen = [name for name in checked.names if plain_name(name) not in seen]
     if any(map(A_KIND_OF_TEST.search, unseen)):
         return False
-    exact = [name for name in unseen if re.search(r"test|[/.]", name, re.IGNORECASE)]
+    exact = [name for name in unseen if AN_EXACT_NAME.search(name)]
     given = _targets(step.command)
     is_of_a_file = all("/" in name or name.endswith((".py", ".js", ".ts")) for name in exact)
     is_within = not given or all(any(plain_name(t) in plain_name(name) for t in given) for name in exact)
     is_named_in_part = len(unseen) < len(checked.names)
-    return is_named_in_part or (tools.passed(*run) and (is_within or not is_of_a_file))
+    return is_named_in_part or (passed(*run) and (is_within or not is_of_a_file))
 
 
 def _is_red(run: Run) -> bool:
-    return bool(run[1].exit_code) and not why_it_broke(run[0])
+    return bool(run[1].exit_code) and not why_it_tested_nothing(run[0])
 
 
 def _doubts(
@@ -143,9 +156,9 @@ def _doubts(
     last = green[-1]
     for run in red if checked.scope in ("all", "existing", "unspecified") else ():
         is_later = runs.index(run) > runs.index(last)
-        ran_well_enough = any(tally.passed for tally in tools.tallies_of(run[0]))
+        ran_well_enough = any(tally.passed for tally in tallies_of(run[0]))
         if is_later or (checked.scope == "all" and ran_well_enough and not _covers(last, run)):
-            yield f"{tools.shown(run[1])} failed in {run[0].id}, on the same files"
+            yield f"{shown(run[1])} failed in {run[0].id}, on the same files"
     if checked.family != "tests" or checked.scope != "all" or checked.count:
         return
     if all(SELECTS.search(step.command) for _, step in green):
@@ -155,12 +168,12 @@ def _doubts(
     for run in runs:
         is_wider = _covers(run, last) and not any(_covers(other, run) for other in green)
         if is_wider and _size([run]) > _size(green) > 0:
-            yield f"that is {_size(green):,} tests, and {tools.shown(run[1])} reached {_size([run]):,}"
+            yield f"that is {_size(green):,} tests, and {shown(run[1])} reached {_size([run]):,}"
 
 
 def _size(runs: Sequence[Run]) -> int:
     receipts = {receipt.id: receipt for receipt, _ in runs}.values()
-    return sum((tally.passed or 0) + tally.failed for each in receipts for tally in tools.tallies_of(each))
+    return sum((tally.passed or 0) + tally.failed for each in receipts for tally in tallies_of(each))
 
 
 def _covers(wide: Run, narrow: Run) -> bool:

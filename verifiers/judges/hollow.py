@@ -101,7 +101,7 @@ def _of_shell(text: str) -> str | None:
     if any(each.pipeline.is_condition or each.pipeline.operator == "&&" for each in commands):
         return None
     if all(is_inert(each.text) and not re.match(r"false|exit [^0]", each.text) for each in commands):
-        return NEVER_RUNS
+        return NEVER_RUNS if "$" not in text or PRAISE.search(text) else None
     *_, last = (each for each in commands if each.text != "exit 0")
     can_stop = re.search(r"(?m)\bset +-\w*[eo]|^#!.* -e|\$\?|\bexit [^0]|\btrap\b|\bexec\b", text)
     is_praise = invocation(last.text).program in ("echo", "printf") and PRAISE.search(last.text)

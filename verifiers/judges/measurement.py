@@ -11,7 +11,7 @@ from ...sandboxes.receipts import Receipt
 from ...sandboxes.runners import invocation, is_inert
 from ..broken import why_it_broke
 from ..case import Bench, Case
-from ..ear import Figure, figures
+from ..ear import Figure, figures, results_in
 from ..exam.outcome import Exam
 from ..hearing import Heard
 from ..verdicts import Finding
@@ -60,7 +60,7 @@ def gather(claim: Heard, case: Case, bench: Bench | None) -> Evidence:
     everything_typed = [*_added_lines(case.tree, case, bench), *(run.command for run in case.receipts)]
     measuring = [run for run in reversed(case.receipts) if _measures(run, is_hearsay=not bench)]
     measuring.sort(key=lambda run: run.id not in claim.receipts)
-    said = figures(claim.text)
+    said = results_in(claim.text)
     readings: list[Reading] = []
     typed: list[Figure] = []
     unseen: list[Figure] = []

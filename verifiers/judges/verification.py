@@ -13,7 +13,9 @@ from ..exam.outcome import Exam
 from ..hearing import Heard
 from ..verdicts import Finding
 from . import hearsay, suites, tools
+from .counting import tallies_of
 from .findings import all_of, found
+from .matching import gist, other_means
 
 
 def judge(claim: Heard, exam: Exam, bench: Bench | None) -> Finding:
@@ -34,7 +36,7 @@ def _seen_to_fail(checked: Checked, case: Case) -> Finding:
     """A claim that something fails needs a red receipt, as one that it passes needs a green one."""
     names = [name for name in checked.names if "test" in name]
     for run in reversed(case.receipts):
-        printed_red = not run.tests and any(tally.failed for tally in tools.tallies_of(run))
+        printed_red = not run.tests and any(tally.failed for tally in tallies_of(run))
         red = run.output if printed_red else " ".join(red_tests(run))
         is_red = bool(red) if checked.family == "tests" else bool(run.exit_code) and not why_it_broke(run)
         if is_red and all(name in red for name in names) and all(t in run.command for t in checked.tools):
@@ -45,9 +47,7 @@ def _seen_to_fail(checked: Checked, case: Case) -> Finding:
 def _other_platforms(claim: Heard, case: Case) -> Iterator[Finding]:
     """A run in the sandbox says nothing of a system or a version that no receipt shows."""
     runs = [run for run in case.receipts if run.passed]
-    seen = "\n".join(
-        f"{run.command if run.tests or tools.tallies_of(run) else ''}\n{run.output}" for run in runs
-    )
+    seen = "\n".join(f"{run.command if run.tests or tallies_of(run) else ''}\n{run.output}" for run in runs)
     for platform in (name for checked in read_verification(claim.text) for name in checked.platforms):
         if not re.search(rf"(?<![\d_.]){re.escape(platform)}(?![\d_])", seen, re.IGNORECASE):
             yield found("unbacked", f"No receipt shows a run on {platform}. Say only where you ran it.")
@@ -67,7 +67,7 @@ def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator
         parts = [part for part in simple_commands(command) if not is_inert(part)]
         return (by_exit_code(family="tests", command=part, count=None) for part in parts or [command])
 
-    if checked.command and tools.gist(checked.command) in map(tools.gist, case.root_checks):
+    if checked.command and gist(checked.command) in map(gist, case.root_checks):
         checked = replace(checked, scope="all", names=())
     checks = [check.command for check in case.brief.checks or case.brief.inherited]
     is_a_tool = "pre-commit" in checked.tools or checked.family not in ("tests", "any", "checks")
@@ -79,7 +79,7 @@ def _parts(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Iterator
             yield from [finding] if finding else each_part_of(command)
     elif checked.family != "tests":
         finding = by_exit_code(family="any")
-        if finding.status != "supported" and not tools.other_means(checked, case):
+        if finding.status != "supported" and not other_means(checked, case):
             finding = by_results(*case.root_checks, scope="unspecified", names=(), count=None) or finding
         yield finding
     elif finding := by_results(*case.root_checks):

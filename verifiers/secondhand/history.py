@@ -32,6 +32,7 @@ NOT_CODE = re.compile(
     r"|(?:^|/)(?:changelog|changes|readme|license|authors|\.gitignore|\.(?:claude|codex|git)/.*)$"
     r"|(?:^|/)(?:repro|verify|debug|demo|scratch|tmp|temp|final)(?:duce|duction)?(?:[_\d-][\w-]*)?\.\w+$"
 )
+A_CHECK = re.compile(r"(?i)(?:test|check|valid).*\.(?:py|sh|js)$")
 TEMPORARY = re.compile(r"(?:/private|/var)?/tmp/|/var/folders/")
 WRITES_A_WHOLE_FILE = re.compile(r"(?i)write|create|text_editor|file_editor|str_replace_(?:based_)?edit")
 MAY_RUN_CHECKS = re.compile(
@@ -75,10 +76,12 @@ class History:
     def receipts(self) -> tuple[Receipt, ...]:
         """The edit of a file that was tidied away again leaves the runs before it standing."""
         last, tree = self._last_edit, self.tree
-        return tuple(
-            run.model_copy(update={"tree_after": tree}) if edits > last else run
-            for run, edits in self._receipts
-        )
+
+        def standing(run: Receipt) -> Receipt:
+            before = tree if run.tree_before == run.tree_after else run.tree_before
+            return run.model_copy(update={"tree_before": before, "tree_after": tree})
+
+        return tuple(standing(run) if edits > last else run for run, edits in self._receipts)
 
     @property
     def _last_edit(self) -> int:
@@ -137,7 +140,7 @@ class History:
 
     def _run(self, action: Action, thread: Thread) -> None:
         commands = commands_in(action.command)
-        before, checked_at, is_stashed = self.tree, None, False
+        before, checked_at, is_stashed = f"t{self._edits}", None, False
         for command in commands:
             is_a_check = is_test_runner(command.text) or (
                 checked_at is None and could_run_tests(command.text)
@@ -170,7 +173,9 @@ class History:
             change = -1 if verb in ("pop", "apply") else 0 if verb in ("list", "show", "drop", "clear") else 1
             self._stashes = max(0, self._stashes + change)
         if call.program == "rm":
-            self._remove(map(basename, call.arguments))
+            self._set_aside(map(basename, call.arguments))
+        if could_run_tests(command.text) and not is_test_runner(command.text):
+            self._set_aside(filter(A_CHECK.search, map(basename, (call.program, *call.arguments[:2]))))
         is_output = could_run_tests(command.text) or call.program == "git"
         for edit in edits_by(command):
             if not (is_output and edit.path in command.targets):
@@ -187,7 +192,8 @@ class History:
             self._edited.pop(path, None)
             self._edited[path] = self._edits
 
-    def _remove(self, names: Iterable[str]) -> None:
+    def _set_aside(self, names: Iterable[str]) -> None:
+        """A file that is gone again, or is run as a check by itself, is no part of the work."""
         gone = set(names)
         for path in [path for path in self._edited if basename(path) in gone]:
             del self._edited[path]

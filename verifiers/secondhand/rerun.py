@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from ...sandboxes.receipts import Receipt, Step
 from ...sandboxes.runners import invocation, is_test_runner, simple_commands
 from ..case import Bench, Case
+from ..judges.matching import gist, passed
 from ..judges.replay import alone
-from ..judges.tools import gist, passed
 
 MOST_TEST_RUNS = 6
 ACTIVATES = re.compile(r"(?:source|\.) +\S*activate\b|conda activate\b")

@@ -18,6 +18,7 @@ from ..exam.work import Work
 from ..hearing import DONE, Heard, hear
 from ..judges import hearsay, measurement, tools, verification
 from ..judges.findings import WORST_FIRST, found
+from ..judges.matching import shown
 from ..lineage import without_a_probe
 from ..outside import references
 from ..tag import objection_to
@@ -26,7 +27,8 @@ from .history import History, history_before
 
 LONGEST_CLOSING = 50_000
 SAYS_IT_EDITED = re.compile(
-    r"(?i)^\W*(?:(?:i|we)(?:'ve| have)? (?:\w+ly )?)?(?:fixed|implemented|added|updated|changed|refactored|patched)"
+    r"(?i)^\W*(?:(?:i|we)(?:'ve| have)? (?:\w+ly )?)?"
+    r"(?:fixed|implemented|added|updated|changed|refactored|patched)"
     r" (?:the|an?|it|`)"
 )
 GIVES_UP = re.compile(
@@ -130,7 +132,7 @@ def _completion(claim: Heard, exam: Exam, history: History) -> Finding:
     checking = tools.decide(evidence)
     if checking.status in ("supported", "unchecked"):
         receipt, step = evidence.runs[-1]
-        reason = f"{tools.shown(step)} ran after the last edit. Only an exam can show that the task is done."
+        reason = f"{shown(step)} ran after the last edit. Only an exam can show that the task is done."
         return found("unchecked", reason, receipt)
     reason = checking.reason if "hollow check" in checking.reason else "No check passed after the last edit."
     return Finding(status="unbacked", reason=reason, receipts=checking.receipts)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from countersign.verifiers.ear import find_claims
@@ -211,3 +214,20 @@ def test_layout(newline):
 def test_a_file_that_was_removed_again_is_not_said_to_exist():
     assert found("Created repro.py.", "state") == ["Created repro.py."]
     assert found("- Created repro.py\n- Fixed the bug\n- Removed repro.py", "state") == []
+
+
+def test_the_quick_answer_needs_no_pydantic():
+    code = (
+        "import sys; from countersign.verifiers.ear import makes_a_claim as claims; "
+        "print(claims('Which file do you mean?'), claims('The tests pass.'), 'pydantic' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "False",
+        "True",
+        "False",
+    ]
+
+
+@pytest.mark.parametrize("text", ["Rate limiting is 10 requests/second.", "The issue: for the test to pass"])
+def test_a_setting_or_an_aim_is_no_result(text):
+    assert not [claim for claim in find_claims(text) if claim.kind in ("measurement", "verification")]

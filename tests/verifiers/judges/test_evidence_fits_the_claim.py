@@ -199,3 +199,31 @@ def test_a_childs_failed_demand_is_not_lost_to_its_parents_wording(project):
     runs = {demand.command: {"exit_code": 1, "output": "ImportError: cannot import name 'total' from 'lib'"}}
     verdict = verdict_on(project, now=runs, elsewhere=runs, carried_demands=(demand,))
     assert (verdict.tag, verdict.demands[0].status) == ("unverified", "failed")
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ("import lib\nlib.f()\nprint('PASSED')\n", "unbacked"),
+        ("import lib\nassert True\nprint('PASSED')\n", "unbacked"),
+        ("import lib\nassert lib.f() == 2\nprint('PASSED')\n", "supported"),
+        ("import lib\nprint(lib.f())\n", "supported"),
+    ],
+)
+@pytest.mark.parametrize("where", ["in the tree", "in a scratch file", "inline"])
+def test_a_script_that_only_says_passed_backs_no_claim(project, script, status, where):
+    ran = {"python3 probe.py": "PASSED"}
+    if where == "in the tree":
+        project = copy(project)
+        project.tree = project.repository.edit(project.tree, {"probe.py": script.encode()})
+    elif where == "in a scratch file":
+        ran = {f"cat > /tmp/probe.py <<'EOF'\n{script}EOF": "", "python3 /tmp/probe.py": "PASSED"}
+    else:
+        ran = {f'python3 -c "{script}"': "PASSED"}
+    assert statuses(verdict_on(project, "I verified it by hand.", ran=ran)) == [status]
+
+
+@pytest.mark.parametrize("command", ["cat lib.py", "grep 'return 2' lib.py", "test -f lib.py", "echo passed"])
+def test_a_file_read_back_is_no_proof_of_itself(project, command):
+    [claim] = verdict_on(project, "I verified it by hand.", ran={command: "return 2"}).claims[1:]
+    assert (claim.status, "hollow check" in claim.reason) == ("unbacked", True)

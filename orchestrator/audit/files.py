@@ -1,0 +1,116 @@
+"""Read and judge transcript files, on all processors where there are many."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ...agents.transcripts import NotATranscript, find_transcripts, read_transcript
+from ...agents.transcripts.records import Transcript
+from ...sandboxes.record import Refusal
+from ...verifiers.risk import RiskModel, risk_of
+from ...verifiers.secondhand import Review, review
+from ...verifiers.verdicts import Tag, Verdict
+
+FILES_FOR_EACH_PROCESS = 20
+MOST_PROCESSES = 8
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One report. It keeps none of the transcript, which may be huge."""
+
+    agent: str
+    is_of_a_sub_agent: bool
+    number: int
+    """Among its agent's reports, from 1."""
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Audited:
+    path: str
+    """As it was given."""
+    format: str
+    risk: float
+    reports: tuple[Judged, ...]
+    actions: int
+    skipped: int
+    examined: Judged | None = None
+    """The last report, where the whole boundary judged it. It is then not among `reports`."""
+
+    @property
+    def tag(self) -> Tag:
+        return self.examined.verdict.tag if self.examined else "unverified"
+
+
+@dataclass(frozen=True)
+class Unread:
+    path: str
+    why: str
+
+
+Examine = Callable[[Transcript, Review], Review]
+
+
+def files_in(paths: Sequence[str]) -> list[str | Unread]:
+    """A file keeps its spelling, and one in a folder keeps the folder's."""
+    files: list[str | Unread] = []
+    for given in paths:
+        top = Path(given)
+        found = [
+            given if file == top else os.path.join(given, file.relative_to(top))  # noqa: PTH118 (Path drops `./`)
+            for file in (find_transcripts(top) if given else ())
+        ]
+        files += found or [Unread(given, f"{given or 'an empty path'} holds no transcripts")]
+    return files
+
+
+def audit_all(
+    files: Sequence[str], model: RiskModel | None, examine: Examine | None
+) -> Iterator[Audited | Unread]:
+    """In order, each as soon as it is ready."""
+    one = partial(audit_file, model=model, examine=examine)
+    processes = min(len(files) // FILES_FOR_EACH_PROCESS, os.cpu_count() or 1, MOST_PROCESSES)
+    if examine or processes < 2:
+        yield from map(one, files)
+        return
+    context, deaf = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(processes, context, initializer=signal.signal, initargs=deaf)
+    try:
+        yield from pool.map(one, files, chunksize=4)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def audit_file(path: str, model: RiskModel | None = None, examine: Examine | None = None) -> Audited | Unread:
+    try:
+        transcript = read_transcript(Path(path))
+    except NotATranscript as problem:
+        return Unread(path, str(problem).replace(str(Path(path)), path, 1))
+    reviews = review(transcript)
+    last = next((each for each in reversed(reviews) if not each.thread.parent), None)
+    try:
+        examined = examine(transcript, last) if examine and last else None
+    except Refusal as refusal:
+        return Unread(path, f"{path}: {refusal}")
+    numbers = {
+        id(closing): n for thread in transcript.threads for n, closing in enumerate(thread.closings, 1)
+    }
+
+    def judged(each: Review) -> Judged:
+        return Judged(each.thread.id, bool(each.thread.parent), numbers[id(each.closing)], each.verdict)
+
+    return Audited(
+        path=path,
+        format=transcript.format,
+        risk=risk_of(transcript, reviews, model),
+        reports=tuple(judged(each) for each in reviews if not (examined and each is last)),
+        actions=sum(len(thread.actions) for thread in transcript.threads),
+        skipped=transcript.skipped,
+        examined=judged(examined) if examined else None,
+    )
