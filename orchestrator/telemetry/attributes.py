@@ -22,6 +22,8 @@ PROVIDERS = {
     "azure": "azure.ai.openai",
     "bedrock": "aws.bedrock",
     "claude": "anthropic",
+    "claude-code": "anthropic",
+    "codex": "openai",
     "gemini": "gcp.gemini",
     "gpt": "openai",
     "mistral": "mistral_ai",
