@@ -45,6 +45,10 @@ class FarBox(ABC):
     def stage(self, revision: str, known: Iterable[str]) -> tuple[int, bytes]:
         """Have a pack made there. Returns its size, and a ticket that `send` exchanges for it, once."""
 
+    @abstractmethod
+    def exchange(self, data: bytes, until: bytes) -> bytes:
+        """`send`, and what `receive` would give up to these bytes, in one round trip. It may stop short."""
+
 
 class Host(Protocol):
     @property

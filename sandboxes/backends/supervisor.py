@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..git.process import encode, one_line
 from ..protocol import SandboxError
-from .host import Box
+from .host import Box, FarBox
 from .output import Capped, Ends
 
 MEGABYTE = 1024 * 1024
@@ -55,8 +55,11 @@ class Supervisor:
     ) -> tuple[int, bytes, str]:
         """The status, output and errors of a request. The nonce is new each time, so none can be forged."""
         nonce = new_nonce()
-        self._send(_request(nonce, verb, arguments))
-        self._send(payload)
+        if isinstance(self.box, FarBox):
+            self._exchange(self.box, _request(nonce, verb, arguments) + payload, f"{nonce}.")
+        else:
+            self._send(_request(nonce, verb, arguments))
+            self._send(payload)
         output, errors = Capped(limit), Ends()
         self._expect(f"{nonce}{{", lambda _: None)
         self._expect(f"{nonce}}}", output.add)
@@ -102,6 +105,12 @@ class Supervisor:
         try:
             if data:
                 self.box.send(data)
+        except OSError as error:
+            raise Lost("the sandbox ended") from error
+
+    def _exchange(self, box: FarBox, data: bytes, marker: str) -> None:
+        try:
+            self._unread += box.exchange(data, marker.encode())
         except OSError as error:
             raise Lost("the sandbox ended") from error
 

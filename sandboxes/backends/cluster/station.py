@@ -79,6 +79,9 @@ class RemoteBox(FarBox):
     def receive(self, timeout: float) -> bytes:
         return self._link.call_on(self._line, "receive", box=self._name, timeout=timeout)
 
+    def exchange(self, data: bytes, until: bytes) -> bytes:
+        return self._link.call_on(self._line, "exchange", box=self._name, data=data, until=until)
+
     def stage(self, revision: str, known: Iterable[str]) -> tuple[int, bytes]:
         try:
             return self._station.stage(self._name, revision, known)

@@ -84,7 +84,9 @@ def unreachable(scheduler: str, error: Exception) -> Refusal:
 
 
 async def dial(address: str, options: dict[str, Any]) -> Comm:
-    return await cast(Any, core).connect(address, _CONNECT_SECONDS, deserialize=False, **options)
+    comm = await cast(Any, core).connect(address, _CONNECT_SECONDS, deserialize=False, **options)
+    comm.allow_offload = False  # Or Dask weighs each message, which takes longer than packing it.
+    return comm
 
 
 async def ask(comm: Comm, message: Message) -> Any:

@@ -23,7 +23,7 @@ from . import archives, leftovers
 _COPIES = "countersign-base"
 _MOST_LOOSE_OBJECTS = 200
 _A_BURST, _LARGEST_REPLY = 16 * 1024, 4 * 2**20
-_SECONDS_WITHIN_A_BURST = 0.005
+_SECONDS_WITHIN_A_BURST, _SECONDS_FOR_A_REPLY = 0.005, 1
 
 
 @dataclass
@@ -111,6 +111,17 @@ class Session:
             ):
                 data += more
         return bytes(data)
+
+    def exchange(self, box: str, data: bytes, until: bytes) -> bytes:
+        self.send(box, data)
+        reply = bytearray()
+        # The next `receive` tells of a broken stream, once its last words have been heard.
+        with suppress(OSError):
+            while until not in reply and len(reply) < _LARGEST_REPLY:
+                if not (more := self.receive(box, _SECONDS_FOR_A_REPLY)):
+                    break
+                reply += more
+        return bytes(reply)
 
     def destroy(self, box: str) -> None:
         if carried := self.boxes.get(box):
