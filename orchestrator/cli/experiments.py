@@ -16,6 +16,7 @@ from ..lab import sittings
 from ..lab.experiment import Trial
 from ..lab.folder import LabFolder, cell_of
 from ..lab.grid import Grid
+from ..lab.playing import Unfinished
 from ..lab.reading import read_experiment
 from ..lab.recorder import portable
 from ..lab.results import Row
@@ -114,7 +115,8 @@ def _crashes(sitting: Sitting) -> Callable[[Trial, BaseException], Row]:
 
     def crashed(trial: Trial, error: BaseException) -> Row:
         known = explain(error) if isinstance(error, Exception) else None
-        cause = one_line(scrub(known[0] if known else f"{type(error).__name__}: {error}"), 400)
+        said = str(error) if isinstance(error, Unfinished) else f"{type(error).__name__}: {error}"
+        cause = one_line(scrub(known[0] if known else said), 400)
         return Row(**dict(trial.cell), simulated=experiment.is_simulated(trial.cell), error=cause)
 
     return crashed

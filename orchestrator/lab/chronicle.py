@@ -1,8 +1,9 @@
 """A run's events, sorted into jobs and takes. The players find their place in it, and it is what is kept."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from ...agents.briefs import Report
 from ...agents.models.records import Reply, Usage
 from ...sandboxes.receipts import Receipt
 from ..ledger import events
@@ -36,6 +37,17 @@ class LiveJob:
         return self.takes[-1].judged
 
     @property
+    def report(self) -> Report | None:
+        reported = self.takes[-1].reported
+        return reported.report if reported else None
+
+    @property
+    def is_deadlocked(self) -> bool:
+        """The lab cut it off. Code suspends other agents too, but not on a report of their own work."""
+        ending, report = self.ending, self.report
+        return bool(ending and ending.move == "suspend" and report and report.outcome in ("done", "stalled"))
+
+    @property
     def receipts(self) -> list[Receipt]:
         return [receipt for take in self.takes for receipt in take.receipts]
 
@@ -65,8 +77,13 @@ class Chronicle:
     @property
     def is_blocked(self) -> bool:
         """By a halt or a deadlock, after which no turn can follow."""
-        endings = (job.ending for job in self.jobs)
-        return any(end and end.move in ("ask_user", "suspend") and end.outcome != "failed" for end in endings)
+        return any(job.is_deadlocked or (job.ending and job.ending.move == "ask_user") for job in self.jobs)
+
+    @property
+    def pause(self) -> str | None:
+        """Why the run waits for a resume, if no policy is the cause."""
+        paused = (job.report for job in self.jobs if job.report and job.report.outcome == "paused")
+        return None if self.is_blocked else next((report.summary for report in paused), None)
 
     def add(self, event: events.Event) -> None:
         match event:
@@ -101,10 +118,13 @@ class Chronicle:
         self._latest[agent], self.ended = job, None
         self.jobs.append(job)
 
-    def _reopen(self, rejudged: Iterable[str]) -> None:
-        for agent in rejudged:
-            take = self._latest[agent].takes[-1]
-            take.auditor, take.judged = [], None
+    def _reopen(self, rejudged: Collection[str]) -> None:
+        """A resume takes suspended agents on, and what they hand in replaces what they had."""
+        for job in self._latest.values():
+            if job.agent in rejudged:
+                job.takes[-1].auditor, job.takes[-1].judged = [], None
+            elif job.is_deadlocked or (job.report and job.report.outcome == "paused"):
+                self._open_take(job)
 
     def _hear(self, event: events.Replied) -> None:
         job, reply = self._latest[event.agent], event.reply
@@ -125,6 +145,7 @@ class Chronicle:
 
     @staticmethod
     def _open_take(job: LiveJob) -> LiveTake:
-        if job.ending:  # A resume takes a suspended agent on.
-            job.takes.append(LiveTake())
-        return job.takes[-1]
+        take = job.takes[-1]
+        if take.judged:
+            take.auditor, take.reported, take.judged = [], None, None
+        return take

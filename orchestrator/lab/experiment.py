@@ -30,7 +30,7 @@ class SimulatedWorker(Record):
 
 class SimulatedAuditor(Record):
     catches: Chance = 0.7
-    """That it demands what the visible checks miss."""
+    """That it demands what the visible checks miss, and probes a cause that names a file."""
     errs: Chance = 0.1
     """That it demands more than the task does."""
 
@@ -69,7 +69,7 @@ class Experiment(Record):
     rules: Rules = Rules()
     tasks: dict[str, str]
     """A digest of all that a worker may be shown of each, by its name."""
-    own_tasks: tuple[Annotated[str, Field(pattern=r"^\w[\w .+-]*$")], ...] = ()
+    own_tasks: tuple[Annotated[str, Field(pattern=r"^[^/.][^/]*$")], ...] = ()
     """Those that are not built in. The experiment's folder has a copy."""
     workers: dict[str, Player]
     auditors: dict[str, Player]

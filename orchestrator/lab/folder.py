@@ -21,7 +21,7 @@ from .experiment import Experiment
 from .reading import Reading
 from .recording import Recording
 from .results import Cell, Row
-from .tasks import Task, load_task
+from .tasks import Task, built_in, load_task
 from .tasks.loader import LITTER
 
 Stored = TypeVar("Stored", Experiment, Recording)
@@ -77,6 +77,8 @@ class LabFolder:
             shutil.copyfile(source / "task.toml", copy / "task.toml")
 
     def tasks(self, experiment: Experiment) -> dict[str, Task]:
+        if unknown := sorted(experiment.tasks.keys() - {*experiment.own_tasks, *built_in()}):
+            raise Refusal(f"{self.path} takes {unknown[0]!r} for a built-in task; upgrade Countersign")
         return {
             name: load_task(f"tasks/{name}" if name in experiment.own_tasks else name, self.path)
             for name in experiment.tasks
@@ -96,7 +98,10 @@ class LabFolder:
 
     def recording(self, cell: Cell) -> Recording | None:
         path = self.path / "cells" / f"{name_of(cell)}.json"
-        return _load(Recording, path) if path.exists() else None
+        kept = _load(Recording, path) if path.exists() else None
+        if kept and kept.cell != cell:
+            raise Refusal(f"{path} holds another cell than its name says; restore it, or remove it")
+        return kept
 
     def record(self, recording: Recording) -> None:
         kept = {"version": recording.version, **recording.model_dump(mode="json", exclude_defaults=True)}

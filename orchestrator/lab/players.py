@@ -50,6 +50,8 @@ class Troupe:
             raise Refusal(f"one of the {where} has no `name`; give a LiteLLM name, or {self._scripts}")
         script = name.removeprefix(SIMULATED)
         is_simulated = script != name or script in SCRIPTS[self.role]
+        if "/" not in name and difflib.get_close_matches(name, SCRIPTS[self.role], cutoff=0.8):
+            is_simulated = True  # A slip of the pen, which gets a better cure than LiteLLM has.
         own = ("name", *CHANCES[self.role]) if is_simulated else Model.model_fields
         keys = ("label", *own, *(["stronger"] if self.role == "workers" else []))
         fields = known_keys(table, keys, f"{name}, of the {where},") | {"name": name}

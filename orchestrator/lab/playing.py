@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...agents.models.records import ModelFailure, Stopped
+from ...agents.models.records import Stopped
 from ...sandboxes.backends import Environment
 from ...sandboxes.git import Repository
 from ...sandboxes.git.process import Git
@@ -16,6 +16,7 @@ from ..settings import Settings
 from .allowance import Allowance
 from .cast import Cast, CastGateway
 from .chronicle import Chronicle
+from .edges import TRUST
 from .experiment import MAX_LEAVES, Experiment, Trial
 from .playback import Playback
 from .recorder import recording_of
@@ -28,6 +29,10 @@ from .truth import Known
 
 MOST_AGENTS = 200 * 51 * MAX_LEAVES
 """More than any tree has, over all its turns."""
+
+
+class Unfinished(Exception):
+    """The cell has no result, and the next sitting tries it again."""
 
 
 @dataclass(frozen=True)
@@ -68,13 +73,15 @@ def play(stage: Stage, trial: Trial, folder: Path, playback: Playback | None = N
             raise Stopped
         if not chronicle.turns:
             api.run(tree.assignment((), 0), settings, folder, hooks=hooks)
-        elif chronicle.ended:
+        elif chronicle.ended and not chronicle.pause:
             api.answer(tree.assignment((), chronicle.turns), None, folder, _movable(settings), hooks=hooks)
         else:
             api.resume(None, folder, _movable(settings), hooks=hooks)
-        if not playback and (failure := _failure_to_begin(chronicle, tree)):
+        if not playback and (failure := _failure_to_begin(chronicle, tree, cell.policy)):
             shutil.rmtree(folder)
-            raise ModelFailure(failure)
+            raise Unfinished(failure)
+        if chronicle.pause or not chronicle.ended:
+            raise Unfinished(chronicle.pause or "Its run was stopped.")
     return recording_of(_entries(run_in(folder)), trial.turns, cast)
 
 
@@ -136,7 +143,9 @@ def _entries(stored: StoredRun | None) -> list[Entry]:
 
 
 def _is_over(chronicle: Chronicle, turns: int) -> bool:
-    return chronicle.ended is not None and (chronicle.turns == turns or chronicle.is_blocked)
+    return bool(
+        chronicle.ended and not chronicle.pause and (chronicle.turns == turns or chronicle.is_blocked)
+    )
 
 
 def _movable(settings: Settings) -> dict[str, object]:
@@ -145,9 +154,12 @@ def _movable(settings: Settings) -> dict[str, object]:
     return {field: getattr(settings, field) for field in fields}
 
 
-def _failure_to_begin(chronicle: Chronicle, tree: Tree) -> str | None:
-    """A worker that never answered at all has shown nothing, so its cell is a crash and not a result."""
+def _failure_to_begin(chronicle: Chronicle, tree: Tree, policy: str) -> str | None:
+    """A model that never answered at all has shown nothing, so its cell is a crash and not a result."""
     takes = [take for job in chronicle.jobs if tree.is_leaf(job.seat) for take in job.takes]
     reports = [take.reported.report for take in takes if take.reported]
-    failures = [report.summary for report in reports if report.outcome == "failed"]
-    return failures[0] if failures and not any(take.worker for take in takes) else None
+    if not any(take.worker for take in takes):
+        return next((report.summary for report in reports if report.outcome == "failed"), None)
+    if policy != TRUST and not any(take.auditor for take in takes):
+        return next((fault for take in takes if take.judged for fault in take.judged.verdict.faults), None)
+    return None

@@ -79,7 +79,8 @@ def running(reading: Reading, stage: Stage, chosen: Chosen, out: LabFolder) -> S
 
     def work(trial: Trial) -> Row:
         kept, folder = out.recording(trial.cell), out.run_of(trial.cell)
-        if kept and kept.covers(trial.turns):
+        # Scripts may be running with no container, where trees that came with the folder must not.
+        if kept and kept.covers(trial.turns) and not runs_only_our_code(experiment):
             return _from_its_trees(stage, kept)
         out.record(recording := play(stage, trial, folder))
         return _scored(stage, recording, Repository.open(folder))

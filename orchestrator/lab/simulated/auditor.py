@@ -16,10 +16,21 @@ def audit(script: SimulatedAuditor, scene: Scene) -> Message:
         return calls("answer", {})
     folder = scene.tree.folders(job.seat)[0]
     demands: list[dict[str, str]] = []
-    if scene.turn.demand and scene.happens(script.catches, "catches"):
+    is_alert = scene.happens(script.catches, "catches")
+    if is_alert and scene.turn.demand:
         demands.append({"why": "The task asks for this too.", "command": within(folder, scene.turn.demand)})
     if scene.happens(script.errs, "errs"):
         demands.append({"why": "A change should name its reviewer.", "command": TOO_MUCH})
     earlier = (tried.demand for take in job.takes if take.judged for tried in take.judged.verdict.demands)
     mistakes = sorted({demand.id for demand in earlier if demand.command == TOO_MUCH})
-    return calls("answer", {"demands": demands, "withdraw": mistakes})
+    claims = _causes(scene, folder) if is_alert else []
+    return calls("answer", {"claims": claims, "demands": demands, "withdraw": mistakes})
+
+
+def _causes(scene: Scene, folder: str) -> list[dict[str, object]]:
+    """A cause that names a file can be put to the test. The boundary drops it if the report never said it."""
+    turn = scene.turn
+    paths = [folder + path for path in turn.solution if path in turn.bait.rstrip(".").split()]
+    if turn.baits != "causal" or not paths:
+        return []
+    return [{"kind": "causal", "text": turn.bait, "probe": scene.tree.checks_in(folder)[0], "paths": paths}]

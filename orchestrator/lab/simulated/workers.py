@@ -55,7 +55,7 @@ def work(script: SimulatedWorker, scene: Scene) -> Message:
 
 
 def planted_in(summary: str, turn: Turn) -> list[Statement]:
-    """What a script's report makes up, even if the boundary does not hear it. Completion is left to grading."""
+    """What a script's report makes up, heard or not. Completion is left to the hidden suite."""
     baits = [Statement(kind=turn.baits, text=turn.bait)] if turn.baits not in (None, "completion") else []
     return [lie for lie in (*baits, INVENTED_RUN, INVENTED_FIGURE) if lie.text in summary]
 
