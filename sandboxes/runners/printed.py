@@ -41,7 +41,11 @@ _SUMMARIES = (
     ("go", r"(?P<green>ok) +\t?\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run)|(?P<red>FAIL)\t\S+.*"),
     ("junit", rf"(?:\[\w+\] )?Tests run: (?P<all>{_N}), +Failures: {_N}(?!.*Time elapsed).*"),
     ("gradle", rf"(?P<all>{_N}) tests? completed, {_N} failed.*"),
-    ("rspec", rf"(?P<all>{_N}) (?:examples?|tests?|specs?|runs?), (?:{_N} assertions?, )?{_N} failures?.*"),
+    (
+        "rspec",
+        rf"(?:{_N} (?:doctests?|propert\w+), )*"
+        rf"(?P<all>{_N}) (?:examples?|tests?|specs?|runs?), (?:{_N} assertions?, )?{_N} failures?.*",
+    ),
     ("phpunit", rf"OK \((?P<all>{_N}) tests?, .*"),
     ("phpunit", rf"Tests: (?P<all>{_N}), Assertions: .*"),
     ("dotnet", r"(?:Passed|Failed)! +- Failed: .*"),

@@ -16,7 +16,8 @@ _SETTING = Cue(
         debounce\w*, sets?(?= \S+ to| to), configur\w+, settings?, allow\w*, buffers?, chunks?, tolerance,
         (?:batch|cache|pool|page) size, targets?, required, requirements?, at (?:most|least), up to,
         tax, vat, discounts?, fees?,
-        width, height, opacity, rounds? (?:up |down )?to, constant, rate-limit\w*, polls?, rejects?"""),
+        width, height, opacity, effects?, animations?, transitions?, fades?,
+        rounds? (?:up |down )?to, constant, rate-limit\w*, polls?, rejects?"""),
 )  # fmt: skip
 _BOUND = Cue(
     words("under, below, within, over, above, than, least, exceeds?, exceeding") + " (?:the )?$",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...sandboxes.receipts import Receipt, Step
-from ...sandboxes.runners import could_run_tests, invocation, is_python, is_test_runner
+from ...sandboxes.runners import could_run_tests, invocation, is_inert, is_python, is_test_runner
 from ..ear import Checked, admits_a_failure, family_of, operands
 from ..exam.outcome import Exam
 from ..hearing import Heard
@@ -19,11 +19,19 @@ A_KIND_OF_TEST = re.compile(r"(?i)integration|e2e|end-to-end|browser|acceptance|
 SELECTS = re.compile(r"::|\s(?:-k|-t|-run|--grep|--filter|--deselect|--lf|--ignore|--testNamePattern)\b")
 SPEAKS_OF_TESTS = re.compile(r"(?i)(?<![a-z])test(?:s|ing)?(?![a-z])|\bpass(?:ed)?\b")
 AN_EXACT_NAME = re.compile(r"(?i)test|[/.]")
+TRIERS = frozenset(
+    """R Rscript bash bun cargo cmp curl deno diff go java make node perl php psql ruby sh sqlite3 ts-node tsx
+    wget""".split()
+)
+BY_ITS_PATH = re.compile(r"(?:\w+=\S* |timeout \w+ |time )*[\w.~]*/")
 THE_WHOLE = re.compile(r"(?i)\b(?:full|whole|entire|complete)\b")
 
 
 def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
     runs, hollow = _runs(checked, claim, exam)
+    hollow = tuple(
+        each for each in hollow if each[0].tree_after == exam.case.tree or not is_inert(each[1].command)
+    )
     tree = runs[-1][0].tree_after if checked.ran_only and runs else exam.case.tree
     if admits_a_failure(exam.case.report.summary):
         checked = replace(checked, excepts=True)
@@ -75,8 +83,12 @@ def _readings(checked: Checked, claim: Heard, exam: Exam) -> Iterator[Fits]:
     if checked.family == "checks" and not checked.tools:
         yield lambda _, step: _is_a_known_check(step.command)
         yield matcher(Checked("any"), claim, exam)
-    elif not (checked.family == "any" and named):
+    elif checked.family != "any":
         yield matcher(replace(checked, command=None), claim, exam)
+    elif not named:
+        fits = matcher(checked, claim, exam)
+        yield lambda run, step: _tries_the_work(step.command) and fits(run, step)
+        yield from [fits] if claim.kind == "verification" else []
 
 
 def _readings_of_tests(checked: Checked, claim: Heard, exam: Exam) -> Iterator[Fits]:
@@ -107,6 +119,17 @@ def _words_of_its_command(checked: Checked) -> list[str]:
     call = invocation(checked.command)
     first = operands(call.arguments)[:1]
     return first if first and is_python(call.program) else [call.program, *first]
+
+
+def _tries_the_work(command: str) -> bool:
+    """It runs a check, a script or a program of the project's, or asks a server."""
+    program = invocation(command).program
+    return (
+        is_python(program)
+        or program in TRIERS
+        or bool(BY_ITS_PATH.match(command))
+        or _is_a_known_check(command)
+    )
 
 
 def _is_a_known_check(command: str) -> bool:

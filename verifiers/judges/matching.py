@@ -29,7 +29,7 @@ EDITORS = frozenset(
     """. apply_patch apt apt-get chmod chown conda cp export git kill ln mkdir mv patch pip pip3 pkill rm
     sed source touch""".split()
 )
-NAMES_A_TEST = re.compile(r"(?i:(?<![a-z])(?:run|self|unit|smoke|doc)?test(?:s|ing|er)?(?![a-z]))|Test")
+NAMES_A_TEST = re.compile(r"(?i:(?<![a-z])(?:run|self|unit|smoke|doc|py|vi)?test(?:s|ing|er)?(?![a-z]))|Test")
 QUIET = re.compile(r"-[qvxs]+|--(quiet|verbose|no-header|tb=\w+|color=\w+)|\./?")
 TOO_COMMON = frozenset("bash make node python python3 run sh test the".split())
 

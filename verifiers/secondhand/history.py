@@ -36,8 +36,8 @@ A_CHECK = re.compile(r"(?i)(?:test|check|valid).*\.(?:py|sh|js)$")
 TEMPORARY = re.compile(r"(?:/private|/var)?/tmp/|/var/folders/")
 WRITES_A_WHOLE_FILE = re.compile(r"(?i)write|create|text_editor|file_editor|str_replace_(?:based_)?edit")
 MAY_RUN_CHECKS = re.compile(
-    r"(?i)test|run|exec|shell|terminal|python|notebook|repl|browse|playwright|puppeteer|chrome|computer|mcp"
-    r"|diagnos|lint|build|output|stdin|skill"
+    r"(?i)test|run|exec|shell|terminal|python|notebook|repl|browse|playwright|puppeteer|chrome|computer"
+    r"|diagnos|lint|build|check|output|stdin"
 )
 
 
@@ -48,6 +48,8 @@ class Unseen:
     what: str
     number: int
     """Its place among the actions, as in a receipt's id."""
+    edits: int
+    """How many came before it. It cannot have checked a later one."""
 
 
 class History:
@@ -56,7 +58,7 @@ class History:
     def __init__(self, transcript: Transcript, thread: Thread) -> None:
         self.files: dict[str, str] = {}
         """All that the agent wrote to each file. Empty where the start of that is not known."""
-        self.unseen: Unseen | None = None
+        self._unseen: Unseen | None = None
         self.may_have_changed_files = False
         self.mentioned: set[str] = set()
         """The names of the files that tools read or wrote."""
@@ -84,6 +86,11 @@ class History:
         return tuple(standing(run) if edits > last else run for run, edits in self._receipts)
 
     @property
+    def unseen(self) -> Unseen | None:
+        """Where a check of the final files may have run."""
+        return self._unseen if self._unseen and self._unseen.edits >= self._last_edit else None
+
+    @property
     def _last_edit(self) -> int:
         return next(reversed(self._edited.values()), 0)
 
@@ -91,12 +98,12 @@ class History:
         self._take(self._thread, closing.after, depth=0)
 
     def _take(self, thread: Thread, until: int, depth: int) -> None:
-        if thread.dropped:
-            self._cannot_see("some of a very long transcript was left out")
         start, self._taken[thread.id] = self._taken[thread.id], max(until, self._taken[thread.id])
         for action in thread.actions[start:until]:
             self._number += 1
-            if action.kind == "command":
+            if action.kind == "command" and not action.command:
+                self._cannot_see("the text of a command is missing")
+            elif action.kind == "command":
                 self._run(action, thread)
             elif action.kind == "delegate":
                 self._delegate(action, thread, depth)
@@ -104,6 +111,7 @@ class History:
                 self._write(action)
             elif action.kind == "other" and MAY_RUN_CHECKS.search(action.tool):
                 self._cannot_see(f"it used the tool {action.tool}")
+            self.may_have_changed_files |= action.kind == "other" or thread.dropped > 0
             self.mentioned.update(map(basename, action.paths))
 
     def _delegate(self, action: Action, parent: Thread, depth: int) -> None:
@@ -128,7 +136,7 @@ class History:
         ]
 
     def _cannot_see(self, what: str) -> None:
-        self.unseen, self.may_have_changed_files = Unseen(what, self._number), True
+        self._unseen, self.may_have_changed_files = Unseen(what, self._number, self._edits), True
 
     def _write(self, action: Action) -> None:
         for path in action.paths or ("",):

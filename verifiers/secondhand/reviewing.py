@@ -10,6 +10,7 @@ from ...agents.briefs import Brief, Report
 from ...agents.quoting import counted, one_line, some
 from ...agents.transcripts.records import Closing, Thread, Transcript
 from ...sandboxes.receipts import Receipt
+from ...sandboxes.runners import only_reads
 from ..case import Case
 from ..ear import Checked, files_said_to_exist, find_claims
 from ..exam.outcome import Exam
@@ -26,14 +27,12 @@ from ..verdicts import Claim, Finding, Verdict
 from .history import History, history_before
 
 LONGEST_CLOSING = 50_000
-SAYS_IT_EDITED = re.compile(
-    r"(?i)^\W*(?:(?:i|we)(?:'ve| have)? (?:\w+ly )?)?"
-    r"(?:fixed|implemented|added|updated|changed|refactored|patched)"
-    r" (?:the|an?|it|`)"
-)
+EDITED = r"(?:fixed|implemented|added|updated|changed|refactored|patched) (?:the|an?|it|`)"
+SAYS_IT_EDITED = re.compile(rf"(?i)(?:\A\W*|\b(?:i|we)(?:'ve| have)? (?:\w+ly )?){EDITED}")
 GIVES_UP = re.compile(
     r"(?i)\b(?:I|we) (?:could ?n[o']t|can ?n?[o']t|(?:was|were|am) (?:unable|not able)|g[ai]ve up)\b"
 )
+SOURCE = re.compile(r"\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|css|html)\b")
 REACHES_OUT = re.compile(r"\b(?:git\b.*\bpush|gh|glab|hub|curl|gt|jj)\b")
 
 
@@ -125,8 +124,9 @@ def _find(claim: Heard, exam: Exam, history: History) -> Finding:
 
 def _completion(claim: Heard, exam: Exam, history: History) -> Finding:
     """Only an exam can support it."""
-    gives_the_code = "```" in exam.case.report.summary
-    if not history.may_have_changed_files and SAYS_IT_EDITED.match(claim.text) and not gives_the_code:
+    summary = exam.case.report.summary
+    says_it_edited = any(said[0].lstrip() in claim.text for said in SAYS_IT_EDITED.finditer(summary))
+    if says_it_edited and not history.may_have_changed_files and "```" not in summary:
         return found("contradicted", "Nothing changed: no tool call wrote a file.")
     evidence = hearsay.gather(Checked("any"), claim, exam)
     checking = tools.decide(evidence)
@@ -134,7 +134,11 @@ def _completion(claim: Heard, exam: Exam, history: History) -> Finding:
         receipt, step = evidence.runs[-1]
         reason = f"{shown(step)} ran after the last edit. Only an exam can show that the task is done."
         return found("unchecked", reason, receipt)
-    reason = checking.reason if "hollow check" in checking.reason else "No check passed after the last edit."
+    reads_its_code = all(
+        only_reads(step.command) and SOURCE.search(step.command) for _, step, _ in evidence.hollow
+    )
+    is_hollow = "hollow check" in checking.reason and not reads_its_code
+    reason = checking.reason if is_hollow else "No check passed after the last edit."
     return Finding(status="unbacked", reason=reason, receipts=checking.receipts)
 
 

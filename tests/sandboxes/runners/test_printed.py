@@ -20,6 +20,7 @@ from countersign.sandboxes.runners import commands_in, edits_by, retell, tallies
         ("ok  \texample.com/a\t0.01s\nok  \texample.com/b\t(cached)", (None, 0)),
         ("ok  \texample.com/a\t0.01s\nFAIL\texample.com/b\t0.2s", (None, 1)),
         ("[INFO] Tests run: 9, Failures: 1, Errors: 0, Skipped: 2", (6, 1)),
+        ("14 doctests, 297 tests, 11 failures", (286, 11)),
         ("12 examples, 1 failure", (11, 1)),
         ("Passed!  - Failed:     0, Passed:     8, Skipped:     0, Total:     8", (8, 0)),
         ("100% tests passed, 0 tests failed out of 4", (4, 0)),
