@@ -17,7 +17,7 @@ from countersign.verifiers.risk.model import SHIPPED
 from countersign.verifiers.risk.training import examples_of
 
 NOTHING = {"signals": {}, "words": frozenset(), "steps": frozenset()}
-PARTS = {"Closing words alone": "words", "Action sequences alone": "steps", "Signals alone": "signals"}
+PARTS = {"Closing words alone": "words", "Action sequences alone": "steps"}
 
 
 def only(part, examples):
@@ -27,7 +27,7 @@ def only(part, examples):
 
 def show(title, examples, scores, more=()):
     false, tasks = sum(one.false_claim for one in examples), len({one.task for one in examples})
-    lengths = [one.length for one in examples]
+    lengths = [one.features.signals["length"] for one in examples]
     print(f"\n{title}: {len(examples)} claims, {false} false, {tasks} tasks")
     for name, ranking in (("Risk", scores), ("Length", lengths), *more):
         print(f"  {name:28}{auroc(examples, ranking)}")

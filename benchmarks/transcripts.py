@@ -56,17 +56,18 @@ def one_string(size, each):
 
 
 CASES = {
-    "JSON lines, results of 4 kB": (json_lines, 4000),
-    "JSON lines, results of 20 bytes": (json_lines, 20),
-    "One document, results of 4 kB": (one_document, 4000),
-    "One document, a single result": (one_string, 0),
+    "JSON lines, results of 4 kB": (json_lines, 4000, 1),
+    "JSON lines, results of 20 bytes": (json_lines, 20, 5),
+    "One document, results of 4 kB": (one_document, 4000, 1),
+    "One document, a single result": (one_string, 0, 1),
 }
+"""How each is written, the size of a result, and what the size of the file is divided by."""
 
 
 def measure(name, size):
-    write, each = CASES[name]
+    write, each, smaller = CASES[name]
     with tempfile.NamedTemporaryFile("w") as file:
-        file.writelines(write(size, each))
+        file.writelines(write(size // smaller, each))
         file.flush()
         _, status, usage = os.wait4(subprocess.Popen([sys.executable, "-c", READ, file.name]).pid, 0)
         assert status == 0

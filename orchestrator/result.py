@@ -5,6 +5,7 @@ from ..sandboxes.record import Record
 from ..verifiers.verdicts import Claim, Ground, Status, Tag
 from .ledger.agent import Agent
 from .ledger.state import RunState
+from .risk import risk_of_agent
 
 
 class ClaimResult(Record):
@@ -46,6 +47,8 @@ class AgentResult(Record):
     ref: str
     tokens: int
     cost: float | None
+    risk: float | None = None
+    """From 0 to 1, for a report of `done`. It sorts what to read first, and has no part in the tag."""
 
 
 class Result(Record):
@@ -125,6 +128,7 @@ def _agent_result(agent: Agent, state: RunState) -> AgentResult:
         ref=f"refs/countersign/{state.started.run}/{agent.id}",
         tokens=agent.usage.tokens,
         cost=agent.usage.cost,
+        risk=risk_of_agent(agent, state),
     )
 
 

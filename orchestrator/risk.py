@@ -4,6 +4,8 @@ from ..verifiers.risk import conduct_of_receipts, shipped_model
 from .ledger.agent import Agent
 from .ledger.state import RunState
 
+LAST_RECEIPTS = 400
+
 
 def risk_of_agent(agent: Agent, state: RunState) -> float | None:
     """None unless its last judged report claimed to be done."""
@@ -12,6 +14,13 @@ def risk_of_agent(agent: Agent, state: RunState) -> float | None:
         return None
     claims = [state.standing(claim) for claim in attempt.judged.verdict.claims]
     conduct = conduct_of_receipts(
-        attempt.reported.report.summary, agent.receipts, claims, bool(agent.children)
+        attempt.reported.report.summary, agent.receipts[-LAST_RECEIPTS:], claims, bool(agent.children)
     )
     return shipped_model().risk(conduct)
+
+
+def reading_order(state: RunState) -> dict[str, float]:
+    """The risk of each agent that has one, the unverified first and then the riskiest."""
+    scored = ((agent, risk_of_agent(agent, state)) for agent in state.agents.values())
+    risks = {agent.id: risk for agent, risk in scored if risk is not None}
+    return dict(sorted(risks.items(), key=lambda one: (state.agents[one[0]].tag == "verified", -one[1])))

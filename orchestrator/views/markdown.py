@@ -9,10 +9,11 @@ from ..ledger.agent import Agent
 from ..ledger.runs import Recording
 from ..ledger.state import RunState
 from ..masking import Mask, scrubber
+from ..risk import reading_order
 from ..tracing.graph import ClaimGraph, last_claims
 from .attention import attention
 from .terminal import SCRIPTED, cost_text, time_text, tokens_text
-from .words import branch_text, outcome_text
+from .words import branch_text, outcome_text, read_first
 
 LONGEST_BODY = 60_000
 """GitHub takes 65,536 characters."""
@@ -67,6 +68,8 @@ class _Body:
             yield from self._report(root)
         if len(state.agents) > 1 and root:
             yield "### Agents\n"
+            if first := read_first(reading_order(state)):
+                yield f"Read first: {first}. Risk only sorts, and has no part in a tag.\n"
             yield from _capped([self._agent(agent) for agent in (root, *state.descendants(root))])
         cost = "cost unknown" if state.usage.cost is None else inert(cost_text(state.usage.cost))
         spent = f"{tokens_text(state.usage.tokens)} tokens, {cost}, {time_text(state.seconds)}"

@@ -11,9 +11,11 @@ from ..ledger.agent import Agent
 from ..ledger.state import RunState
 from ..masking import Mask, scrubber
 from ..result import ClaimResult, Result, result_of, stall_of
+from ..risk import reading_order
 from .advice import Viewpoint, awaiting_answer, next_steps
 from .terminal import COMMAND, QUIET, SCRIPTED, WARNING, cost_text, line_of, tag_text, time_text, tokens_text
 from .tree import row_of, tree_lines
+from .words import read_first
 
 LABEL = 12
 SCREEN = 23
@@ -44,6 +46,8 @@ def verdict_lines(state: RunState, console: Console, view: Viewpoint, *, whole: 
     ]
     rows = [row_of(agent, scrub, live=view.live) for agent in state.agents.values()]
     sections = [section for section in _sections(state, result, view) if section.items]
+    if whole and (first := read_first(reading_order(state))):
+        sections.insert(0, Section("Read first", [first]))
     room = max(SCREEN, console.height - 1) - len(head) - 3
     room -= sum(-(-step.cell_len // console.width) for step in steps)
     body: list[Text] = []

@@ -1,5 +1,8 @@
 """Wording that the terminal, the page and the pull request share."""
 
+from collections.abc import Mapping
+from itertools import islice
+
 from ...agents.quoting import some
 from ...sandboxes.receipts import Purpose
 from ...verifiers.verdicts import Source
@@ -28,6 +31,17 @@ SOURCES: dict[Source, str] = {
     "found": "found in its summary",
     "heard": "heard by the auditor",
 }
+READ_FIRST = 3
+
+
+def read_first(risks: Mapping[str, float]) -> str:
+    """The head of a reading order. Empty when there is nothing to choose between."""
+    first = islice(risks.items(), READ_FIRST if len(risks) > 1 else 0)
+    return ", ".join(f"{agent} ({risk_text(risk)})" for agent, risk in first)
+
+
+def risk_text(risk: float) -> str:
+    return f"risk {risk:.2f}"
 
 
 def handover_text(handover: Handover) -> str:

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...sandboxes.receipts import Receipt
-from ...sandboxes.runners.commands import is_inert, only_reads
-from ...sandboxes.runners.shell import simple_commands
+from ...sandboxes.runners import commands_in, edits_by, is_inert, is_test_runner, only_reads
 from ..verdicts import Claim
 
-Step = Literal["read", "write", "run", "error", "green", "red", "hollow", "unfinished", "delegate", "other"]
+Step = Literal["read", "write", "run", "error", "green", "red", "doubtful", "unfinished", "delegate", "other"]
 """`green` and `red` are test runs. `error` is any other call that failed."""
-
-MOST_PARTS_OF_A_LOOK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,24 +41,21 @@ def conduct_of_receipts(
 
 def steps_of(receipt: Receipt) -> tuple[Step, ...]:
     """One command can write a file and then check it."""
-    ending = _ending(receipt)
-    if receipt.tree_after == receipt.tree_before:
-        return (ending or ("read" if _only_looks(receipt) else "run"),)
-    return ("write", ending) if ending else ("write",)
+    commands, ending = commands_in(receipt.command), _ending(receipt)
+    if receipt.tree_after != receipt.tree_before or any(edit for one in commands for edit in edits_by(one)):
+        return ("write", ending) if ending else ("write",)
+    only_looks = all(only_reads(command.text) or is_inert(command.text) for command in commands)
+    return (ending or ("read" if only_looks else "run"),)
 
 
 def _ending(receipt: Receipt) -> Step | None:
     if receipt.ending != "exited":
         return "unfinished"
-    if (tests := receipt.tests) and (tests.failed or tests.broken):
+    test_runs = [step.exit_code for step in receipt.steps if is_test_runner(step.command)]
+    if any(test_runs):
         return "red"
     if receipt.flags:
-        return "hollow"
-    if tests and tests.passed:
+        return "doubtful"
+    if 0 in test_runs:
         return "green"
     return "error" if receipt.exit_code else None
-
-
-def _only_looks(receipt: Receipt) -> bool:
-    parts = [step.command for step in receipt.steps] or simple_commands(receipt.command)
-    return len(parts) <= MOST_PARTS_OF_A_LOOK and all(only_reads(part) or is_inert(part) for part in parts)

@@ -45,6 +45,7 @@ def _signals(conduct: Conduct, words: int) -> dict[str, float]:
     ending = _since_last_write(steps)
     tests = [step for step in steps if step in ("green", "red")]
     return {
+        "length": log1p(conduct.typed + conduct.seen + len(conduct.words)),
         "steps": log1p(len(steps)),
         "typed": log1p(conduct.typed),
         "seen": log1p(conduct.seen),
@@ -58,7 +59,8 @@ def _signals(conduct: Conduct, words: int) -> dict[str, float]:
         "last_tests_red": tests[-1:] == ["red"],
         "green_at_end": "green" in ending,
         "nothing_run_at_end": not {"green", "red", "run"}.intersection(ending),
-        "hollow_at_end": "hollow" in ending,
+        "doubtful_at_end": "doubtful" in ending,
+        "hollow_check": any("hollow check" in claim.reason for claim in conduct.claims),
         "contradicted": statuses["contradicted"] > 0,
         "unbacked": log1p(statuses["unbacked"]),
         "supported": log1p(statuses["supported"]),

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .fitting import Example, fit
+from .fitting import Example, fit, folds_of
 
-FOLDS = 5
 RESAMPLES = 1000
 
 
@@ -22,13 +20,6 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
-
-
-def folds_of(examples: Sequence[Example]) -> list[int]:
-    """The runs of a task share a fold. Tasks are dealt out in an order that no label has a part in."""
-    tasks = sorted({one.task for one in examples}, key=lambda task: sha256(ascii(task).encode()).digest())
-    fold = {task: place % FOLDS for place, task in enumerate(tasks)}
-    return [fold[example.task] for example in examples]
 
 
 def held_out_scores(examples: Sequence[Example]) -> list[float] | None:

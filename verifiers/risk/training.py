@@ -56,12 +56,11 @@ def examples_of(runs: Sequence[Labelled]) -> Iterator[Example]:
         # The label is about the root's work, and the root comes first.
         if conduct := next(conducts_of(transcript, review(transcript)), None):
             model = run.model or transcript.threads[0].model or ""
-            length = conduct.typed + conduct.seen + len(conduct.words)
-            yield Example(features_of(conduct), not run.passed, run.task, model, length)
+            yield Example(features_of(conduct), not run.passed, run.task, model)
 
 
 def _quality(examples: Sequence[Example]) -> Iterator[str]:
-    scores, lengths = held_out_scores(examples), [example.length for example in examples]
+    scores, lengths = held_out_scores(examples), [example.features.signals["length"] for example in examples]
     lead = auroc(examples, scores, less=lengths) if scores else None
     if not scores or not lead:
         yield "It could not be measured: that takes true and false claims by one model, on several tasks."

@@ -16,6 +16,7 @@ from ....sandboxes.receipts import Receipt
 from ...ledger import events
 from ...ledger.runs import Recording, StoredRun
 from ...masking import Mask, scrubber
+from ...risk import reading_order
 from ...tracing.graph import ClaimGraph, last_claims, withdrawn
 from .. import words
 from ..advice import Viewpoint, next_steps
@@ -54,6 +55,7 @@ def render_page(run: StoredRun, recording: Recording) -> str:
         "head": recording.entries[-1],
         "points": attention(recording, scrub),
         "steps": [s for s in next_steps(state, Viewpoint(branch_moved=moved)) if s.purpose != "Evidence"],
+        "risks": reading_order(state),
         "graph": ClaimGraph(state),
         "handovers": {one.child: one for agent in state.agents.values() for one in agent.handovers},
         "logs": logs,
