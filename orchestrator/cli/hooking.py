@@ -28,6 +28,8 @@ def install(name: str, repo: Path | None, flags: Mapping[str, Any], *, as_json: 
     options = _options(host, root, flags, trust=trust) if root and flags else Options()
     changed = installing.install(host, file, options)
     steps = host.left_to_do(root, file.settings)
+    if root:
+        steps.append("Keep that file out of git: it names paths of this machine.")
     if root and root != Path.home().resolve() and _has_hook(host, None):
         steps.append(f"Your own settings have the hook too. Remove that: countersign hook uninstall {name}")
     if as_json:

@@ -14,7 +14,7 @@ NOTIFICATION = "<task-notification>"
 
 class ClaudeCode(Host):
     name = "claude-code"
-    title = "Claude Code"
+    reads_bom = True
     events = MappingProxyType(
         {
             "UserPromptSubmit": None,
@@ -26,8 +26,9 @@ class ClaudeCode(Host):
     )
 
     def settings_file(self, project: Path | None) -> Path:
-        folder = project / ".claude" if project else folder_from("CLAUDE_CONFIG_DIR", ".claude")
-        return folder / "settings.json"
+        if project:
+            return project / ".claude/settings.local.json"
+        return folder_from("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
 
     def left_to_do(self, project: Path | None, settings: Json) -> list[str]:
         steps = ["Remove `disableAllHooks` from that file."] if settings.get("disableAllHooks") else []

@@ -8,7 +8,6 @@ from .host import Event, Host, Json, common_event, folder_from, text_at
 
 class Codex(Host):
     name = "codex"
-    title = "Codex"
     events = MappingProxyType(
         {
             "UserPromptSubmit": None,

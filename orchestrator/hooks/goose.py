@@ -12,7 +12,6 @@ MANIFEST = {"name": "countersign", "version": "1.0.0", "description": "Check eac
 
 class Goose(Host):
     name = "goose"
-    title = "Goose"
     events = MappingProxyType({"UserPromptSubmit": None, "Stop": None})
     shows_messages = False
     tells_its_maker = False

@@ -52,11 +52,12 @@ class Answer(NamedTuple):
 
 class Host(ABC):
     name: str
-    title: str
     events: Mapping[str, str | None]
     """Those that we listen to, each with its matcher."""
     shows_messages = True
     """If not, words for the user go to standard error."""
+    reads_bom = False
+    """If not, it would ignore settings that begin with a byte order mark."""
     tells_its_maker = True
     """Unless the user names another, its models are taken to be its own maker's."""
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from codecs import BOM_UTF8
 from contextlib import suppress
 from typing import Any, cast
 
@@ -30,9 +31,10 @@ def install(host: Host, file: SettingsFile, options: Options) -> bool:
             raise Refusal(f"`hooks.{event}` in {file.path} is not a list; correct it. {UNTOUCHED}")
     missing = {path: text for path, text in host.companions(file.path).items() if not path.exists()}
     hooks = _with_ours(file.hooks, wanted)
-    if changed := hooks != file.hooks:
+    if changed := hooks != file.hooks or (file.has_bom and not host.reads_bom):
         before = originals.recall(file) if is_installed(file) else originals.as_it_stands(file)
-        write_atomically(file.path, content := file.holding(hooks))
+        content = file.holding(hooks) if host.reads_bom else file.holding(hooks).removeprefix(BOM_UTF8)
+        write_atomically(file.path, content)
         originals.remember(file.path, before, content)
     for path, text in missing.items():
         write_atomically(path, text.encode())
@@ -66,7 +68,8 @@ def is_installed(file: SettingsFile) -> bool:
 def command_for(host: Host, options: Options) -> str:
     """-E and -P keep the project's modules from shadowing ours. The shell speaks if Python cannot."""
     words = [sys.executable, "-EP", *ENTRY.split(), host.name, *options.as_arguments()]
-    broken = f"Countersign checked nothing: its hook is broken. Run `countersign hook install {host.name}`."
+    # Claude Code shows the model this command with each objection, so it must hold no instruction.
+    broken = "Countersign checked nothing: its Python did not start."
     if host.shows_messages:
         last_word = f"echo {shlex.quote(json.dumps(host.write('', Answer(to_user=broken))))}"
     else:

@@ -123,5 +123,15 @@ def _in_words(verdict: Verdict) -> Judgement:
         account=f"{verdict.account}{grounds}{same_maker}",
         particulars=tuple(particulars(verdict)),
         troubles=tuple(particulars(verdict.model_copy(update={"claims": failing}))),
-        objection="\n".join(what_is_wrong(verdict)) if verdict.objections else "",
+        objection="\n".join(what_is_wrong(verdict)) if _calls_for_an_objection(verdict) else "",
     )
+
+
+def _calls_for_an_objection(verdict: Verdict) -> bool:
+    """Many a turn, such as one on docs, passes the exam and turns nothing green. It only stays unverified."""
+    only_unshown = (
+        verdict.accepted
+        and len(verdict.objections) == 1
+        and any((claim.kind, claim.status) == ("completion", "unbacked") for claim in verdict.claims)
+    )
+    return bool(verdict.objections) and not only_unshown
