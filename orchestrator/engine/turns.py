@@ -9,6 +9,7 @@ from ...agents.quoting import clip
 from ...agents.tools import MAX_SUMMARY, Bash, Reporting, read_call
 from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Ending, Execution, Receipt
+from ...verifiers.ear import makes_a_claim
 from ..ledger.agent import Agent
 from ..ledger.events import CommandStarted, Ran, Told
 from ..policies.circles import circling
@@ -41,10 +42,15 @@ def remind(seat: Seat) -> None:
     assert reply is not None
     if reply.cut_off:
         seat.run.journal.record(Told(agent=agent.id, text=prompts.CUT_OFF, why="cut_off"))
-    elif agent.reminded_after is None:
+    elif agent.reminded_after is None and not _closes_again(agent, reply.text):
         seat.run.journal.record(Told(agent=agent.id, text=prompts.REMINDER, why="reminder"))
     else:
-        seat.hand_in(Report(summary=clip(reply.text.strip() or agent.reminded_after, MAX_SUMMARY)))
+        seat.hand_in(Report(summary=clip(reply.text.strip() or agent.reminded_after or "", MAX_SUMMARY)))
+
+
+def _closes_again(agent: Agent, text: str) -> bool:
+    """Small models answer each reminder with an idle command and close in prose again, without end."""
+    return agent.reminded_on == agent.tree and makes_a_claim(text)
 
 
 def bash(seat: Seat) -> None:

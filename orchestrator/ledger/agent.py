@@ -82,6 +82,8 @@ class Agent:
     """Its latest, until code has reacted to all of it."""
     reminded_after: str | None = None
     """What it said without a tool call, if that was its turn before."""
+    reminded_on: str | None = None
+    """Its tree when it was last reminded, since its last objection or fresh start."""
     turns: list[Turn] = field(default_factory=list[Turn])
     """Its steps since the last fresh start, in which circles are looked for."""
     warned_at: int | None = None
@@ -145,3 +147,4 @@ class Agent:
 
     def start_afresh(self) -> None:
         self.objections, self.turns, self.warned_at, self.reminded_after = 0, [], None, None
+        self.reminded_on = None

@@ -232,7 +232,7 @@ class RunState:
             agent.demands, agent.amended = tuple(tried.demand for tried in standing), False
         if event.move == "object":
             agent.objections += 1
-            agent.reminded_after = None
+            agent.reminded_after = agent.reminded_on = None
             agent.answer_report(event.message)
         elif event.move == "escalate":
             agent.model = event.next_model or agent.model
@@ -262,6 +262,7 @@ def _opening(started: events.AgentStarted, *more: str) -> History:
 def _hear(agent: Agent, event: events.Told) -> None:
     if event.why == "reminder":
         agent.reminded_after = agent.reply.text if agent.reply else ""
+        agent.reminded_on = agent.tree
     elif event.why == "circling":
         agent.warned_at = len(agent.turns)
     elif event.why == "notice":
