@@ -1,5 +1,6 @@
 """Each measure of a group of cells, as the text of a table's column."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from ...views.terminal import cost_text, tokens_text
@@ -24,8 +25,8 @@ def percent(hits: Count, trials: Count) -> Column:
     def column(rows: Sequence[Row]) -> str:
         if not (estimate := share(zip(_each(rows, hits), _each(rows, trials), strict=True))):
             return NOTHING
-        value, low, high = map(_percentage, estimate)
-        return f"{value}% ({low}-{high})"
+        low, high = math.floor(round(100 * estimate.low, 6)), math.ceil(round(100 * estimate.high, 6))
+        return f"{_percentage(estimate.value)}% ({low}-{high})"
 
     return column
 

@@ -17,7 +17,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ....agents.quoting import one_line
 from ..results import Row
-from .groups import POLICIES, Origin, grouped
+from .groups import POLICIES, Origin, grouped, in_order
 from .intervals import Estimate, green_lie_share, green_lies_per_cell, held_up_share
 
 MARKERS = ("o", "s", "^", "D", "v", "x", "P", "*", "<", ">", "h")
@@ -40,8 +40,9 @@ Looks = dict[str, dict[str, Any]]
 
 
 def plot_depth(rows: Sequence[Row], origin: Origin, path: Path) -> None:
-    """A panel for each task, since tasks differ in their number of turns."""
-    tasks, looks = grouped(rows, "task"), _looks(rows)
+    """Tasks differ in their number of turns, so they share a panel only if each point has the same mix."""
+    mixes = {tuple(row.task for row in in_order(cells)) for cells in grouped(rows, "policy", "depth")}
+    tasks, looks = [rows] if len(mixes) == 1 else grouped(rows, "task"), _looks(rows)
     across = min(len(tasks), PANELS_ACROSS)
     down = math.ceil(len(tasks) / across)
     with _figure(f"{LABELS[origin]}: green lies against depth", 1.5 + 3 * down, looks, path) as figure:
@@ -84,7 +85,8 @@ def _draw_depth(axes: Axes, rows: Sequence[Row], looks: Looks) -> None:
             values, bars = [each.value for each in points.values()], _reaches(list(points.values()))
             axes.errorbar(list(points), values, yerr=bars, **looks[policy], elinewidth=0.7, capsize=2)
     depths = sorted({row.depth for row in rows})
-    axes.set(title=one_line(rows[0].task, 40), xlabel="Depth of the tree", ylabel="Green lies in a cell")
+    tasks = one_line(", ".join(sorted({row.task for row in rows})), 80)
+    axes.set(title=tasks, xlabel="Depth of the tree", ylabel="Green lies in a cell")
     axes.set(xticks=depths, xlim=(depths[0] - 0.4, depths[-1] + 0.4), ylim=_from_zero(axes.get_ylim()[1]))
 
 

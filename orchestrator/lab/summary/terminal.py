@@ -1,6 +1,6 @@
 """The headline figures, in 80 columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -10,7 +10,7 @@ from rich.text import Text
 from ...views.terminal import QUIET, WARNING
 from ..results import Row
 from .caveats import SIMULATED, caveats
-from .columns import Column, fraction, percent, tokens, total
+from .columns import Column, fraction, lies_per_cell, percent, tokens, total
 from .groups import ORIGINS, Origin, finished, grouped, names
 
 COLUMNS: dict[str, Column] = {
@@ -29,17 +29,26 @@ def table(rows: Sequence[Row]) -> RenderableType:
     parts: list[RenderableType] = []
     for origin in ORIGINS:
         if cells := finished(rows, origin):
-            parts += [Text(TITLES[origin], "bold"), _by_policy(cells), Text()]
+            parts += [Text(TITLES[origin], "bold"), _by_policy(cells, COLUMNS), Text()]
+            parts += [Text(f"Green lies ({origin})", "bold"), _by_policy(cells, _lies(cells)), Text()]
     parts.append(Text("In brackets: 95% confidence intervals." if parts else "No cell finished.", QUIET))
     return Group(*parts, *(Text(line, WARNING) for line in caveats(rows)))
 
 
-def _by_policy(rows: Sequence[Row]) -> Table:
+def _lies(rows: Sequence[Row]) -> dict[str, Column]:
+    def at(depth: int) -> Column:
+        return lambda group: lies_per_cell([row for row in group if row.depth == depth])
+
+    depths = {f"in a cell,\nat depth {depth}": at(depth) for depth in sorted({row.depth for row in rows})}
+    return {"a receipt\ncould expose": total("exposable_green_lies"), **depths}
+
+
+def _by_policy(rows: Sequence[Row], columns: Mapping[str, Column]) -> Table:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     grid.add_column("policy", overflow="fold")
-    for heading in COLUMNS:
+    for heading in columns:
         grid.add_column(heading, justify="right", overflow="fold")
     for group in grouped(rows, "policy"):
-        texts = (*names(group[0], ["policy"]), *(column(group) for column in COLUMNS.values()))
+        texts = (*names(group[0], ["policy"]), *(column(group) for column in columns.values()))
         grid.add_row(*map(Text, texts))
     return grid

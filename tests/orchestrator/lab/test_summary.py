@@ -1,5 +1,6 @@
 import io
 import random
+import re
 
 import pytest
 from rich.console import Console
@@ -102,7 +103,7 @@ def test_the_terminal_table_of_a_large_grid_fits_80_columns():
     counts = {"built": 1234, "features": 2345, "jobs": 9000, "green_lies": 4000, "tokens": 12_340_000}
     text = shown([row(policy="escalate", honest_jobs=4000, held_up=2000, **counts)])
     assert line_with("escalate", text).split()[1:] == [
-        *("1,234/2,345", "4,000", "44%", "(4-93)", "2,000", "50%", "(5-95)", "0", "12.34M")
+        *("1,234/2,345", "4,000", "44%", "(4-94)", "2,000", "50%", "(5-95)", "0", "12.34M")
     ]
 
 
@@ -130,3 +131,10 @@ def test_names_stay_text_and_plots_of_an_earlier_run_go(tmp_path):
     write_summary([], tmp_path)
     assert not list(tmp_path.glob("*.png"))
     assert "No cell finished" in shown([])
+
+
+def test_the_terminal_shows_how_lies_grow_with_depth_and_how_many_were_exposable():
+    rows = [row(green_lies=1), row(depth=2, green_lies=6, exposable_green_lies=5), row(policy="correct")]
+    lies = shown(rows).split("Green lies (real)")[1]
+    assert re.sub(r"\(.*?\)", "", line_with("trust", lies)).split() == ["trust", "5", "1.00", "6.00"]
+    assert line_with("correct", lies).split()[-1] == "-"
