@@ -12,7 +12,7 @@ from .tools import Call, understand
 
 LONGEST_OUTPUT = 32_000
 LONGEST_WORDS = 100_000
-REMEMBERED = 10_000
+MOST_OPEN_CALLS = 500
 USUAL = 0.75
 """The share of an agent's commands whose results must have a wrapping for it to count as the host's."""
 
@@ -22,9 +22,13 @@ Value = TypeVar("Value")
 class Recent(OrderedDict[str, Value]):
     """Forgets its oldest keys."""
 
+    def __init__(self, limit: int = 10_000) -> None:
+        super().__init__()
+        self._limit = limit
+
     def put(self, key: str, value: Value) -> None:
         self[key] = value
-        if len(self) > REMEMBERED:
+        if len(self) > self._limit:
             self.popitem(last=False)
 
 
@@ -39,8 +43,8 @@ class Log:
         """Words since the last call. They are a closing if the turn ends here."""
         self._last_words = ""
         self._submitted = self._reported = False
-        self._open = Recent[tuple[Entry, Call]]()
-        self._running = Recent[Entry]()
+        self._open = Recent[tuple[Entry, Call]](MOST_OPEN_CALLS)
+        self._running = Recent[Entry](MOST_OPEN_CALLS)
         self._calls = self._commands = 0
         self._wrapped = Counter[str]()
         self._unprompted = set[str]()

@@ -86,8 +86,8 @@ class _Run:
 
     def take(self, scanner: Scanner, value: Any) -> None:
         """A record, or a list or a document that holds a run of its own."""
-        if isinstance(value, dict) and not _may_hold_records(as_object(value)):
-            self._record(as_object(value))
+        if (record := as_object(value)) and not self._is_a_document(record):
+            self._record(record)
         elif isinstance(value, dict | list | LongList | LongObject) and self.depth < DEEPEST:
             inner = _Run(self.draft, self.depth + 1)
             before = self.draft.known
@@ -109,10 +109,15 @@ class _Run:
     def end(self) -> None:
         if reader := self.reader:
             reader.describe(self.header)
+            reader.log.close()
             self.draft.format = self.draft.format or reader.format
             for child in self.children:
                 if isinstance(reader, Atif) and child.reader:
                     reader.adopt(child.reader.log)
+
+    def _is_a_document(self, value: Json) -> bool:
+        holds = not self.reader and any(isinstance(value.get(key), list | dict) for key in RECORDS_UNDER)
+        return holds and not any(kind.recognises(value) for kind in READERS)
 
     def _document(self, scanner: Scanner, document: Any) -> None:
         pairs = document.items if isinstance(document, LongObject) else as_object(document).items()
@@ -149,11 +154,6 @@ class _Run:
         self.draft.skipped += 1
         if not self.draft.known and self.draft.skipped > PATIENCE:
             raise Unreadable(f"it does not begin like one from {FORMATS}")
-
-
-def _may_hold_records(value: Json) -> bool:
-    holds = any(isinstance(value.get(key), list | dict) for key in RECORDS_UNDER)
-    return holds and "type" not in value and "role" not in value and "kind" not in value
 
 
 def _items(value: Any) -> Iterable[Any]:

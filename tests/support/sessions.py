@@ -192,7 +192,10 @@ SAME_STORY = {
     "claude-verbose.json": ("claude-code-stream-json", _claude_stream()),
     "codex.jsonl": ("codex-rollout", _codex_rollout()),
     "codex-exec.jsonl": ("codex-exec-json", _codex_exec()),
-    "goose-export.json": ("goose", {"id": "g", "working_dir": "/shop", "conversation": goose_messages()}),
+    "goose-export.json": (
+        "goose",
+        {"message_count": 4, "working_dir": "/shop", "conversation": goose_messages()},
+    ),
     "goose-old.jsonl": ("goose", [{"working_dir": "/shop", "message_count": 4}, *goose_messages()]),
     "goose-stream.jsonl": ("goose", [{"type": "message", "message": one} for one in goose_messages()]),
     "openhands.json": ("openhands", _openhands()),
@@ -204,7 +207,7 @@ SAME_STORY = {
     "atif-wrapped.json": ("atif", {"reward": 0, "trajectory": atif()}),
     "openai.json": ("chat-messages", chat((COMMAND, f"{OUTPUT}\n\n(exit_code={CODE})"))),
     "responses.json": ("chat-messages", _responses()),
-    "anthropic.json": ("chat-messages", {"model": "m", "messages": _anthropic()}),
+    "anthropic.json": ("chat-messages", {"type": "chat", "messages": _anthropic()}),
     "prose.jsonl": ("chat-messages", _prose()),
 }
 """One failed test run and one boast, by the name of a file: its format, and what it holds."""

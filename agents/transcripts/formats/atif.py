@@ -1,6 +1,7 @@
 """ATIF, the format of the Harbor benchmark harness, and of our own export."""
 
 from dataclasses import replace
+from typing import Any
 
 from ..draft import Draft
 from ..log import Log
@@ -42,7 +43,7 @@ class Atif(Reader):
         log = self.log
         log.thread.model = as_text(step.get("model_name")) or log.thread.model
         text, results = words_of(step.get("message")), objects(at(step, "observation", "results"))
-        calls = [
+        calls: Calls = [
             (
                 as_id(call.get("tool_call_id")),
                 first_text(call, "function_name", "tool_name"),
@@ -87,7 +88,7 @@ class Atif(Reader):
                 self.draft.referenced.append((file, entry))
 
 
-Calls = list[tuple[str, str, object]]
+Calls = list[tuple[str, str, Any]]
 
 
 def _one_screen(calls: Calls, result: Json) -> tuple[Calls, list[Json]]:

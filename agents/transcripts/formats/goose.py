@@ -63,7 +63,7 @@ class Goose(Reader):
 
 
 def _is_header(record: Json) -> bool:
-    return "working_dir" in record and "message_count" in record
+    return "working_dir" in record and "message_count" in record and not record.get("conversation")
 
 
 def _outcome(result: Json) -> Outcome:

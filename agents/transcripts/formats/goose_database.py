@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from ..draft import Draft, Unreadable
@@ -15,7 +16,7 @@ def read_database(path: Path, draft: Draft, session: str | None) -> None:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
             database.row_factory = sqlite3.Row
-            database.text_factory = lambda raw: raw.decode(errors="replace")
+            database.text_factory = partial(bytes.decode, errors="replace")
             _read(database, draft, session)
     except sqlite3.Error as error:
         raise Unreadable(f"it is a database, but not one of Goose's sessions ({error})") from None
@@ -35,6 +36,7 @@ def _read(database: sqlite3.Connection, draft: Draft, wanted: str | None) -> Non
         for row in database.execute("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid", (name,)):
             message = _message(dict(row))
             draft.skipped += message["content"] is None or not reader.read(message)
+        reader.log.close()
 
 
 def _header(row: sqlite3.Row) -> Json:
