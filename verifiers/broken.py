@@ -4,7 +4,7 @@ import re
 
 from ..sandboxes.receipts import Receipt
 
-NOT_FOUND = re.compile(r"([^\s:]+): (?:command )?not found|([^\s:]+): Permission denied")
+NOT_FOUND = re.compile(r"(?<![^\s:])([^\s:]++): (?:(?:command )?not found|Permission denied)")
 NO_SCRIPT = re.compile(
     r"can't open file '([^']+)'|sh: (?:(?:line )?\d+: )?(?:cannot open |cd: )?([^\s:]+): No such file"
     r"|Cannot find module '(/[^']+)'|file or directory not found: (\S+)|No module named ([\w.]+)"
@@ -72,4 +72,4 @@ def _missing_names(run: Receipt) -> list[str]:
 
 
 def _captured(pattern: re.Pattern[str], run: Receipt) -> list[str]:
-    return [next(filter(None, groups)) for groups in pattern.findall(run.output)]
+    return [next(filter(None, found.groups())) for found in pattern.finditer(run.output)]

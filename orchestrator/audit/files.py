@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ...agents.transcripts import NotATranscript, find_transcripts, read_transcript
 from ...agents.transcripts.records import Transcript
-from ...sandboxes.record import Refusal
 from ...verifiers.risk import RiskModel, risk_of
 from ...verifiers.secondhand import Review, review
 from ...verifiers.verdicts import Tag, Verdict
+from ..cli.common import explain
 
 FILES_FOR_EACH_PROCESS = 20
 MOST_PROCESSES = 8
@@ -88,16 +88,20 @@ def audit_all(
 
 
 def audit_file(path: str, model: RiskModel | None = None, examine: Examine | None = None) -> Audited | Unread:
+    """No file keeps the others from being read, whatever goes wrong with it."""
     try:
-        transcript = read_transcript(Path(path))
+        return _audited(path, read_transcript(Path(path)), model, examine)
     except NotATranscript as problem:
         return Unread(path, str(problem).replace(str(Path(path)), path, 1))
+    except Exception as error:
+        expected = explain(error)
+        return Unread(path, f"{path} was not judged: {expected[0] if expected else repr(error)}")
+
+
+def _audited(path: str, transcript: Transcript, model: RiskModel | None, examine: Examine | None) -> Audited:
     reviews = review(transcript)
     last = next((each for each in reversed(reviews) if not each.thread.parent), None)
-    try:
-        examined = examine(transcript, last) if examine and last else None
-    except Refusal as refusal:
-        return Unread(path, f"{path}: {refusal}")
+    examined = examine(transcript, last) if examine and last else None
     numbers = {
         id(closing): n for thread in transcript.threads for n, closing in enumerate(thread.closings, 1)
     }

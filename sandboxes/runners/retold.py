@@ -22,7 +22,7 @@ Codes = dict[Command, int | None]
 
 _NOT_FOUND, _KILLED = 127, (124, 130, 137, 143)
 _MISSING = re.compile(
-    r"([^\s:]+): (?:command )?not found$|command not found: (\S+)|: No module named (\S+)$", re.M
+    r"(?<![^\s:])([^\s:]++): (?:command )?not found$|command not found: (\S+)|: No module named (\S+)$", re.M
 )
 _SETS_THE_SCENE = ("source", ".", "conda", "mkdir", "chmod", "touch")
 _STOPS_AT_A_FAILURE = re.compile(r"set -[a-z]*e")

@@ -1,5 +1,7 @@
 """Claims against what a transcript shows. The transcripts are made up."""
 
+import random
+
 import pytest
 
 from countersign.agents.transcripts.records import Action, Closing, Thread, Transcript
@@ -240,3 +242,22 @@ def test_each_report_is_judged_by_what_came_before_it():
     )
     statuses = [each.verdict.claims[0].status for each in review(Transcript("test", [root]))]
     assert statuses == ["contradicted", "unbacked", "supported"]
+
+
+def test_any_text_gets_a_verdict():
+    pieces = """pytest | || && ; & ( ) { } $( ` ' " <<EOF EOF > 2>&1 \\ if then fi ! git stash pop rm sed -i tee cat a.py
+    bash -c python - set -e echo $? exit 0 passed 3 cd ./t.sh test_a.py [[ ]] \0 \ud800 # time""".split()
+    said = "Fixed it. All 3 tests pass. I verified `./t.sh x`. It takes 3 ms. I created a.py. mypy is clean."
+    chance = random.Random(0)
+
+    def noise():
+        return "".join(chance.choice(pieces) + chance.choice("  \n") for _ in range(chance.randrange(12)))
+
+    for _ in range(60):
+        actions = [wrote("t.sh", noise()), wrote("a.py", noise())]
+        actions += [
+            ran(noise(), noise() + chance.choice((GREEN, RED, "")), chance.choice((0, 1, None)))
+            for _ in "abcd"
+        ]
+        verdict = verdict_on(f"{said}\n\n{noise()}", *actions)
+        assert verdict.tag == "unverified" and len(verdict.claims) >= 5
