@@ -106,6 +106,9 @@ def measure(children, steps):
         assert eventually(lambda: script.arrived[stage] == count or run.poll() is not None), stage
         assert run.poll() is None, run.communicate()
         settle(run.pid)
+        if stage == "alone":
+            read("idle")
+            time.sleep(SECONDS_WATCHED)
         read(stage)
         script.gates[stage].set()
 
@@ -151,8 +154,15 @@ def table(heads, rows):
 
 
 def show(readings, children, steps):
+    def change(first, last):
+        return {key: value - readings[first][key] for key, value in readings[last].items()}
+
     def between(first, last, count):
-        return {key: (value - readings[first][key]) / count for key, value in readings[last].items()}
+        """Less what the processes spend in that time with nothing to do."""
+        spent, idle = change(first, last), change("idle", "alone")
+        for key in ("python", "workers' cpu", "bytes"):
+            spent[key] -= idle[key] * spent["seconds"] / idle["seconds"]
+        return {key: value / count for key, value in spent.items()}
 
     def flow(cost):
         times = (f"{cost[key] * 1000:.1f} ms" for key in ("python", "git", "workers' cpu"))
@@ -164,7 +174,7 @@ def show(readings, children, steps):
             *(f"{cost[whose + key]:.1f}" for key in ("threads", "files")),
         ]
 
-    watched = between("began to wait", "waiting", 1)["seconds"]
+    watched = change("began to wait", "waiting")["seconds"]
     start, edge = between("alone", "started", children), between("waited", "judged", children)
     step = between("started", "stepped", children * steps)
     wait = between("began to wait", "waiting", children * watched)

@@ -33,8 +33,7 @@ def check(environment: Environment) -> str:
         raise Refusal(f"Dask's configuration cannot be read ({one_line(str(error))}); correct it.") from error
     from . import wire
 
-    wire.connection_options(address)
-    wire.knock(address)
+    wire.knock(address, wire.connection_options(address))
     return address
 
 

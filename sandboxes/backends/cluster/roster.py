@@ -37,6 +37,7 @@ class Roster:
 
     def start(self) -> None:
         """Raises Refusal unless a worker is ready. The user is told of each that is not."""
+        wire.allow_many_connections()
         asyncio.run_coroutine_threadsafe(self._start(), _loop()).result()
 
     def links(self) -> list[Link]:

@@ -1,7 +1,9 @@
 """What both ends share: Dask's connections, and the messages that cross them."""
 
+import resource
 import socket
 import ssl
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypedDict, cast
 from urllib.parse import urlsplit
@@ -18,7 +20,8 @@ VERSION = f"{version('countersign-agents')} (protocol 1)"
 
 ATTEND, CALL, EXPORT = "countersign-attend", "countersign-call", "countersign-export"
 BEAT_SECONDS = 1
-_KNOCK_SECONDS, _CONNECT_SECONDS = 5, 10
+_CONNECT_SECONDS = 10
+_MOST_OPEN_FILES = 65536
 
 Comm = Any
 Message = dict[str, Any]
@@ -67,11 +70,22 @@ def connection_options(address: str) -> dict[str, Any]:
     return options
 
 
-def knock(scheduler: str) -> None:
+def allow_many_connections() -> None:
+    """The usual limit of 1,024 open files would be reached at a few hundred agents."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_OPEN_FILES)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def knock(scheduler: str, options: dict[str, Any]) -> None:
     """Refuse at once if nothing listens. Dask would go on trying until its time is up."""
     parts = urlsplit(scheduler)
     try:
-        socket.create_connection((parts.hostname, parts.port or 0), _KNOCK_SECONDS).close()
+        with socket.create_connection((parts.hostname, parts.port or 0), _CONNECT_SECONDS) as stream:
+            if context := options.get("ssl_context"):
+                context.wrap_socket(stream, server_hostname=parts.hostname).close()
     except (OSError, UnicodeError) as error:
         raise unreachable(scheduler, error) from error
 

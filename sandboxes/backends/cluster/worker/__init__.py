@@ -23,6 +23,7 @@ _CHUNK = 4 * 2**20
 
 def install(worker: Any) -> None:
     if wire.CALL not in worker.handlers:
+        wire.allow_many_connections()
         service = Service(worker.connection_args)
         worker.handlers |= {wire.ATTEND: service.attend, wire.CALL: service.call, wire.EXPORT: service.export}
         service.threads.submit(leftovers.sweep)

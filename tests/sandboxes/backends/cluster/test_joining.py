@@ -1,5 +1,6 @@
 """Which clusters a run will use, and what it says of the others."""
 
+import resource
 import socket
 import subprocess
 import sys
@@ -56,7 +57,7 @@ def dialled(monkeypatch):
         raise ConnectionRefusedError
 
     monkeypatch.setattr(wire, "dial", dial)
-    monkeypatch.setattr(wire, "knock", addresses.append)
+    monkeypatch.setattr(wire, "knock", lambda address, _: addresses.append(address))
     return addresses
 
 
@@ -87,6 +88,16 @@ def test_without_dask_the_extra_is_named(monkeypatch):
 def test_other_sandboxes_do_not_import_dask():
     look = "import sys, countersign.sandboxes.backends; sys.exit('dask' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", look]).returncode == 0
+
+
+def test_a_low_limit_on_open_files_is_raised():
+    before = soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(soft, 1024) - 1, hard))
+    try:
+        wire.allow_many_connections()
+        assert resource.getrlimit(resource.RLIMIT_NOFILE) == (min(hard, 65536), hard)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
 def test_no_scheduler(bench):
