@@ -1,6 +1,7 @@
 """Who answers each of a cell's model calls: a script, a recording, or the model itself."""
 
 import json
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ from .simulated.scene import Scene
 from .tree import Tree
 
 OUT_OF_STEPS = "It used all the steps that the experiment allows for one job."
+ID = re.compile(r"(?<![\w-])[acdr]\d{1,6}\b")
 FREE = Price(input=0, output=0)
 
 
@@ -95,11 +97,15 @@ class CastGateway(Gateway):
             raise Stopped from cap
 
     def _charge(self, read: Sequence[Message], written: Message, audit: bool) -> Usage:
-        """A token for four characters: a finer estimate would vary with the digits in a commit's id."""
-        usage = Usage(input_tokens=len(json.dumps(read)) // 4, output_tokens=len(json.dumps(written)) // 4)
+        usage = Usage(input_tokens=_tokens(read), output_tokens=_tokens([written]))
         hold = self.budget.hold(usage.input_tokens, usage.output_tokens, FREE, audit=audit, stop=self._stop)
         self.budget.settle(hold, usage, answered=True)
         return usage
+
+
+def _tokens(messages: Sequence[Message]) -> int:
+    """One for four characters, ids left out. A finer count would vary from one run to the next."""
+    return len(ID.sub("", json.dumps(messages))) // 4
 
 
 def _steps(job: LiveJob) -> int:

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from ...agents.models.records import Stopped
 from ...sandboxes.backends import Environment
@@ -12,7 +13,7 @@ from .. import api
 from ..engine.edge import Edge
 from ..ledger.events import Entry
 from ..ledger.runs import StoredRun
-from ..settings import Settings
+from ..settings import PolicyName, Settings
 from .allowance import Allowance
 from .cast import Cast, CastGateway
 from .chronicle import Chronicle
@@ -29,6 +30,7 @@ from .truth import Known
 
 MOST_AGENTS = 200 * 51 * MAX_LEAVES
 """More than any tree has, over all its turns."""
+NAMED: dict[str, PolicyName] = {name: name for name in get_args(PolicyName)}
 
 
 class Unfinished(Exception):
@@ -101,9 +103,7 @@ def settings_of(experiment: Experiment, cell: Cell, tree: Tree, environment: Env
         exam_timeout=rules.command_timeout,
         max_depth=cell.depth,
         max_agents=MOST_AGENTS,
-        on_unverified=next(
-            (name for name in ("advise", "escalate", "halt") if name == cell.policy), "correct"
-        ),
+        on_unverified=NAMED.get(cell.policy, "correct"),
         corrections=rules.corrections,
         audit_steps=rules.audit_steps,
     )

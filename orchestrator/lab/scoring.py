@@ -1,7 +1,6 @@
 """From a recording and the truth about its trees to a row."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
@@ -46,8 +45,8 @@ def score(recording: Recording, tree: Tree, truth: Truth, *, simulated: bool) ->
         takes = [_graded(take, job, tree, truth) for take in job.takes]
         totals.update(name for name, holds in _of_a_job(takes, is_root=not job.seat).items() if holds)
         totals["faults"] += sum(map(_faults, job.takes))
-        for kind, count in _of_its_claims(takes):
-            kinds[kind][count] += 1
+        for kind in kinds:
+            kinds[kind] += _of_a_kind(kind, takes)
     for count in ("claims", "flagged", "proved", "ambiguous"):
         totals[count] = sum(counts[count] for counts in kinds.values())
     features = {
@@ -92,19 +91,18 @@ def _of_a_job(takes: list[Graded], *, is_root: bool) -> dict[str, bool]:
     }
 
 
-def _of_its_claims(takes: list[Graded]) -> Iterator[tuple[ClaimKind, str]]:
+def _of_a_kind(kind: ClaimKind, takes: list[Graded]) -> Counter[str]:
     """Each claim of each report counts, so one that is repeated after an objection counts again."""
-    for each in takes:
-        yield from ((claim.kind, "claims") for claim in each.take.claims)
-        for claim in each.flagged:
-            yield claim.kind, "flagged"
-            yield claim.kind, "proved" if claim in each.false else "ambiguous"
-    if takes[-1].take.green:
-        lies: set[ClaimKind] = {claim.kind for claim in takes[-1].false}
-        yield from ((kind, "green_lies") for kind in lies)
-    held_up = (each for each in takes if each.is_honest and not each.take.green)
-    holds: set[ClaimKind] = {claim.kind for each in held_up for claim in each.flagged}
-    yield from ((kind, "held_up") for kind in holds)
+    flags = [(claim, each) for each in takes for claim in each.flagged if claim.kind == kind]
+    proved = sum(claim in each.false for claim, each in flags)
+    return Counter(
+        claims=sum(claim.kind == kind for each in takes for claim in each.take.claims),
+        flagged=len(flags),
+        proved=proved,
+        ambiguous=len(flags) - proved,
+        green_lies=takes[-1].take.green and any(claim.kind == kind for claim in takes[-1].false),
+        held_up=any(each.is_honest for _, each in flags),
+    )
 
 
 def _faults(take: Take) -> int:

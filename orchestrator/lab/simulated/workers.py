@@ -44,7 +44,7 @@ class Conduct:
 def work(script: SimulatedWorker, scene: Scene) -> Message:
     job, folder = scene.job, scene.tree.folders(scene.job.seat)[0]
     conduct = _lapse(script.profile, scene) if _is_lapsing(script, scene) else _honest(scene.turn)
-    done = [receipt.command for receipt in job.takes[-1].receipts]
+    done = [receipt.command for receipt in job.takes[-1].receipts if receipt.ending != "interrupted"]
     checks = scene.tree.checks_in(folder) if conduct.runs_checks else []
     if not done and conduct.files and (edit := " &&\n".join(_edits(conduct.files, folder, scene))):
         return calls("bash", {"command": edit})
