@@ -16,6 +16,12 @@ PLAIN = {
 }
 
 
+def skip_plots(monkeypatch):
+    """They take longer than a cell does."""
+    for name in ("plot_depth", "plot_trade"):
+        monkeypatch.setattr(f"countersign.orchestrator.lab.summary.plots.{name}", lambda *_: None)
+
+
 def experiment(folder, **keys):
     file = folder / "experiment.toml"
     file.write_text(tomli_w.dumps(PLAIN | keys))

@@ -8,7 +8,7 @@ import pytest
 from countersign.orchestrator.lab.consent import environment_of, refuse_risks, runs_only_our_code
 from countersign.orchestrator.lab.reading import read_experiment
 from support.cli import countersign
-from support.lab import experiment, lab
+from support.lab import experiment, lab, own_task
 
 EXPERIMENTS = Path(__file__).parents[3] / "experiments"
 LOCAL = {"name": "openai/qwen-7b", "endpoint": "http://127.0.0.1:9/v1"}
@@ -115,6 +115,13 @@ def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
         codecs.BOM_UTF8 + clean.read_bytes().replace(b"\n", b"\r\n")
     )
     assert read_experiment(saved) == read_experiment(clean)
+
+
+def test_the_example_in_the_docs_reads(tmp_path):
+    page = (EXPERIMENTS.parent / "docs/lab.md").read_text()
+    (tmp_path / own_task(tmp_path)).rename(tmp_path / "my-task")
+    (file := tmp_path / "example.toml").write_text(page.partition("```toml")[2].partition("```")[0])
+    assert len(read_experiment(file).experiment.trials) == 2 * 2 * 3 * 2 * 3
 
 
 @pytest.mark.parametrize(("name", "cells", "models"), [("simulated", 108, 0), ("published", 4, 5)])

@@ -8,12 +8,17 @@ import pytest
 from countersign.orchestrator.lab.folder import LabFolder
 from countersign.orchestrator.ledger.file import LedgerFile
 from support.cli import countersign, spawn
-from support.lab import counts, experiment, lab, liar, own_task, rows, rows_in, timeless
+from support.lab import counts, experiment, lab, liar, own_task, rows, rows_in, skip_plots, timeless
 
 ALERT = {"name": "auditor", "label": "alert", "catches": 1, "errs": 0}
 FUSSY = {"name": "auditor", "label": "fussy", "catches": 0, "errs": 1}
 LIARS = [liar(name) for name in ("phantom", "overclaims", "invents-run", "tampers")]
 MENDER = {"name": "overclaims", "label": "mender", "rate": 1, "mends": 1}
+
+
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    skip_plots(monkeypatch)
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +128,10 @@ def test_no_agent_can_have_seen_the_hidden_suite(grid):
 
 def test_every_row_is_labelled_simulated(grid):
     assert all(row["simulated"] and not row["faults"] for row in grid.all)
+    assert sorted(plot.name for plot in grid.out.glob("*.png")) == [
+        "simulated-depth.png",
+        "simulated-trade.png",
+    ]
     assert "## Real" not in (grid.out / "summary.md").read_text()
 
 

@@ -11,11 +11,16 @@ from countersign.orchestrator.lab.folder import LabFolder
 from countersign.verifiers import boundary
 from countersign.verifiers.judges.findings import found
 from support.cli import AUDITOR, countersign
-from support.lab import counts, lab, liar, own_task, rows, rows_in, served, stumbler
+from support.lab import counts, lab, liar, own_task, rows, rows_in, served, skip_plots, stumbler
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "lab-v1"
 LOCAL = ("--sandbox", "local")
 KEY = "open-sesame-0123456789"
+
+
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    skip_plots(monkeypatch)
 
 
 def again(verb, folder, out, *flags):
