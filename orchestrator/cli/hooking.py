@@ -14,7 +14,7 @@ from ..hooks import HOSTS, installing
 from ..hooks.host import Host
 from ..hooks.options import SECONDS_WITH_BOUNDARY, Options
 from ..hooks.settings_file import UNTOUCHED, SettingsFile
-from .common import HERE, print_json
+from .common import HERE, complain, print_json
 from .flags import flag_of
 from .hooks import OF_THE_BOUNDARY
 
@@ -23,9 +23,10 @@ LONGEST_WAIT = 24 * 3600
 
 def install(name: str, repo: Path | None, flags: Mapping[str, Any], *, as_json: bool, trust: bool) -> None:
     host = _host(name)
-    root = Repository.open(repo or HERE).root if repo or flags else None
+    repository = Repository.open(repo or HERE) if repo or flags else None
+    root = repository.root if repository else None
     file = _settings_file(host, root)
-    options = _options(host, root, flags, trust=trust) if root and flags else Options()
+    options = _options(host, repository, flags, trust=trust) if repository and flags else Options()
     changed = installing.install(host, file, options)
     steps = host.left_to_do(root, file.settings)
     if root:
@@ -77,19 +78,19 @@ def _has_hook(host: Host, root: Path | None) -> bool:
     return False
 
 
-def _options(host: Host, root: Path, flags: Mapping[str, Any], *, trust: bool) -> Options:
+def _options(host: Host, repository: Repository, flags: Mapping[str, Any], *, trust: bool) -> Options:
     """countersign.toml is read now and never by the hook, so no later edit of it changes what runs."""
+    from ..config.discovery import with_a_check
     from ..config.file import chosen_settings, complete
     from ..preflight import check_makers
 
-    chosen = chosen_settings(root, flags, flag_of, trusted=trust)
+    chosen = chosen_settings(repository.root, flags, flag_of, trusted=trust)
     # The file's models are those of `countersign run`.
     kept = chosen.keys() & (OF_THE_BOUNDARY | {"cluster"}) - ({"models"} - flags.keys())
     settings = complete({"models": host.name, **{field: chosen[field] for field in kept}})
-    if not settings.checks and not settings.final_checks:
-        raise Refusal('the whole boundary needs a check; pass one, as in --check "pytest -q"')
+    settings = with_a_check(settings, repository, complain)
     if "models" in kept or host.tells_its_maker:
         check_makers(settings)
     seconds = math.ceil(min(settings.max_time or SECONDS_WITH_BOUNDARY, LONGEST_WAIT))
-    boundary = settings.model_dump(mode="json", include=kept, exclude_defaults=True)
-    return Options(seconds, str(root), boundary)
+    boundary = settings.model_dump(mode="json", include=kept | {"checks"}, exclude_defaults=True)
+    return Options(seconds, str(repository.root), boundary)

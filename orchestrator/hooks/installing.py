@@ -69,7 +69,7 @@ def command_for(host: Host, options: Options) -> str:
     """-E and -P keep the project's modules from shadowing ours. The shell speaks if Python cannot."""
     words = [sys.executable, "-EP", *ENTRY.split(), host.name, *options.as_arguments()]
     # Claude Code shows the model this command with each objection, so it must hold no instruction.
-    broken = "Countersign checked nothing: its Python did not start."
+    broken = "Countersign checked nothing: its process failed."
     if host.shows_messages:
         last_word = f"echo {shlex.quote(json.dumps(host.write('', Answer(to_user=broken))))}"
     else:

@@ -1,5 +1,6 @@
 """What came of a check, in words. It is apart from `judging`, which is slow to import."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...agents.quoting import one_line
@@ -21,6 +22,7 @@ def nothing_checked(error: BaseException) -> str:
     return f"Countersign checked nothing: {cause_of(error)}"
 
 
-def cause_of(error: BaseException) -> str:
+def cause_of(error: BaseException, scrub: Callable[[str], str] = str) -> str:
     is_expected = isinstance(error, Unchecked | Overdue | Refusal)
-    return one_line(str(error) if is_expected else f"{type(error).__name__}: {error}", 600).rstrip(".") + "."
+    cause = str(error) if is_expected else f"{type(error).__name__}: {error}"
+    return one_line(scrub(cause), 600).rstrip(".") + "."

@@ -47,20 +47,11 @@ def _examined(
     if repository.tree_of(snapshot(event, options) or start.base) == repository.tree_of(start.base):
         return None
 
-    from ..audit import whole_boundary, workers_of
-    from ..settings import Settings
+    from .examining import examine
 
-    chosen = {"models": workers_of(transcript), **(options.boundary or {})}
-    if not chosen["models"]:
-        raise Unchecked("the transcript names no model, so install the hook again with --model")
-    return whole_boundary(
-        transcript,
-        replace(thread, task=start.task or thread.task),
-        _closing_of(event, thread),
-        repo=repository.root,
-        base=start.base,
-        settings=Settings.model_validate(chosen),
-    ).verdict
+    thread = replace(thread, task=start.task or thread.task)
+    closing = _closing_of(event, thread)
+    return examine(transcript, thread, closing, repository.root, start.base, options.boundary or {})
 
 
 def _caught_up(event: Event) -> tuple[Transcript, Thread]:

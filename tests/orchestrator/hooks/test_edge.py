@@ -165,9 +165,9 @@ def bounded(hooked, auditor):
     return with_boundary(hooked, auditor)
 
 
-def with_boundary(hooked, auditor):
+def with_boundary(hooked, auditor, *more):
     flags = ("--check", CHECK, "--auditor", AUDITOR, "--endpoint", f"{AUDITOR}={auditor.url}")
-    return hooked.install("claude-code", "--repo", hooked.folder, "--sandbox", "local", *flags)
+    return hooked.install("claude-code", "--repo", hooked.folder, "--sandbox", "local", *flags, *more)
 
 
 def test_a_repositorys_files_choose_nothing_that_the_hook_runs_or_calls(bounded, auditor):
@@ -206,6 +206,20 @@ def test_work_that_no_check_can_show_is_not_objected_to(hooked, auditor):
 
     assert (list(reply), len(auditor.requests)) == (["systemMessage"], 1)
     assert "completion, unbacked" in reply["systemMessage"]
+
+
+def test_a_model_named_at_installation_does_not_hide_the_one_at_work(hooked, auditor):
+    repo = make_repo(hooked.folder, FILES)
+    with_boundary(hooked, auditor, "--model", "openai/gpt-5").send("UserPromptSubmit", prompt="Fix it.")
+    write_files(repo, FIXED)
+    records = session("Fixed it.")
+    records[-1]["message"]["model"] = "mistral-large"
+    save(hooked.transcript, records)
+
+    told = hooked.send("Stop", last_assistant_message="Fixed it.")["systemMessage"]
+
+    assert told.startswith("[UNVERIFIED]")
+    assert "--allow-same-maker" in told
 
 
 def test_a_boundary_that_cannot_run_says_so_and_blames_nobody(bounded):

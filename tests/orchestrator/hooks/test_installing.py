@@ -143,7 +143,6 @@ def test_new_options_replace_the_old_in_the_repositorys_settings(hooked):
     [
         ("", ("cursor",), "choose from claude-code, codex, goose"),
         ("", ("codex", "--check", CHECK), "no auditor is named"),
-        ("", ("codex", "--auditor", AUDITOR), "needs a check"),
         ("", ("codex", "--check", CHECK, "--auditor", "openai/gpt-5"), "--allow-same-maker"),
         ('sandbox = "local"', ("codex", *BOUNDARY), "outside a container"),
         (
@@ -161,6 +160,12 @@ def test_bad_or_untrusted_choices_install_nothing(hooked, toml, words, cause):
     assert printed.status == 2
     assert cause in printed.err
     assert not (repo / ".codex").exists()
+
+
+def test_with_no_check_the_repositorys_test_command_is_installed(hooked):
+    hooked.install("goose", "--repo", make_repo(hooked.folder, FILES), "--auditor", AUDITOR)
+
+    assert '"checks": ["python3 -m pytest -q"]' in hooked.command
 
 
 def test_a_repositorys_link_cannot_steer_the_write_to_another_file(hooked):
