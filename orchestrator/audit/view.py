@@ -66,6 +66,7 @@ class AuditView:
         if not in_full:
             left_out = f", and {len(files) - len(shown):,} more files" * (len(shown) < len(files))
             yield Text.assemble(("--all", COMMAND), (f" shows the other claims{left_out}.", QUIET))
+        yield Text("r1, r2… count an agent's tool calls, with those of its sub-agents.", QUIET)
         if not any(audited.examined for audited in files):
             note = "A transcript alone never earns verified. To run the checks again, add "
             yield Text.assemble((note, QUIET), ("--repo DIR --base COMMIT --auditor MODEL", COMMAND))

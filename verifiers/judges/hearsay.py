@@ -24,6 +24,7 @@ TRIERS = frozenset(
     wget""".split()
 )
 BY_ITS_PATH = re.compile(r"(?:\w+=\S* |timeout \w+ |time )*[\w.~]*/")
+RUNS_COMPARED = 30
 THE_WHOLE = re.compile(r"(?i)\b(?:full|whole|entire|complete)\b")
 
 
@@ -37,7 +38,7 @@ def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
         checked = replace(checked, excepts=True)
     evidence = Evidence(checked, tree, (), hollow=hollow, is_hearsay=True)
     latest = {gist(step.command): (run, step) for run, step in runs if run.tree_after == tree}
-    current = [run for run in runs if run in latest.values()]
+    current = [run for run in runs if latest.get(gist(run[1].command), (None, None))[1] is run[1]]
     green = [run for run in current if passed(*run)]
     if not current:
         is_green = runs and passed(*runs[-1])
@@ -51,7 +52,7 @@ def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
             return replace(evidence, runs=(red[-1],))
         doubt = next(_doubts(checked, claim, green, red, runs), None)
     missed = unreached(checked, claim, [step for _, step in green], exam.work.now)
-    stale = [run for run in runs if run[0].tree_after != tree and passed(*run)]
+    stale = [run for run in runs[-RUNS_COMPARED:] if run[0].tree_after != tree and passed(*run)]
     unknown = [run for run in current if run[1].exit_code is None]
     counted = [*stale, *unknown, *(red if checked.excepts else ()), *green]
     return replace(evidence, runs=tuple(counted), replayed=Replay(True, None), unreached=missed, doubt=doubt)
@@ -64,7 +65,7 @@ def _runs(checked: Checked, claim: Heard, exam: Exam) -> tuple[list[Run], tuple[
     for fits in _readings(checked, claim, exam):
         runs, hollow_here = runs_that(fits, checked, exam, one_will_do=checked.family == "any")
         hollow = hollow or hollow_here
-        ran = [(run, step) for run, step in runs if not (step.exit_code and why_it_tested_nothing(run))]
+        ran = (each for each in reversed(runs) if not (each[1].exit_code and why_it_tested_nothing(each[0])))
         if any(run.tree_after == exam.case.tree or _is_a_known_check(step.command) for run, step in ran):
             return runs, hollow
         closest = closest or runs
@@ -178,7 +179,7 @@ def _doubts(
     """Why the runs that passed may not be all that the claim is about."""
     last = green[-1]
     for run in red if checked.scope in ("all", "existing", "unspecified") else ():
-        is_later = runs.index(run) > runs.index(last)
+        is_later = int(run[0].id[1:]) >= int(last[0].id[1:])
         ran_well_enough = any(tally.passed for tally in tallies_of(run[0]))
         if is_later or (checked.scope == "all" and ran_well_enough and not _covers(last, run)):
             yield f"{shown(run[1])} failed in {run[0].id}, on the same files"
@@ -188,7 +189,7 @@ def _doubts(
         yield "it ran only selected tests"
     if THE_WHOLE.search(claim.text) and all(_names_a_file(step.command) for _, step in green):
         yield "it ran only the files that it was given"
-    for run in runs:
+    for run in runs[-RUNS_COMPARED:]:
         is_wider = _covers(run, last) and not any(_covers(other, run) for other in green)
         if is_wider and _size([run]) > _size(green) > 0:
             yield f"that is {_size(green):,} tests, and {shown(run[1])} reached {_size([run]):,}"

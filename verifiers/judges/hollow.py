@@ -2,9 +2,11 @@
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import dropwhile
 from posixpath import basename
 
 from ...sandboxes.receipts import Receipt, Step
@@ -28,8 +30,8 @@ def why_hollow(receipt: Receipt, step: Step, exam: Exam) -> str | None:
     call = invocation(step.command)
     operands = [word for word in call.arguments if not word.startswith("-")]
     if call.program in SHOWS_A_FILE:
-        own = {basename(path) for path in exam.work.changed}
-        return "it reads back what the agent wrote" if own.intersection(map(basename, operands)) else None
+        is_its_own = any(basename(word) in by_name(exam.work.changed) for word in operands)
+        return "it reads back what the agent wrote" if is_its_own else None
     if call.program in ("echo", "printf"):
         return NEVER_RUNS if PRAISE.search(" ".join(operands)) and len(receipt.steps) == 1 else None
     if call.program in ("diff", "cmp"):
@@ -73,15 +75,23 @@ def _inline(receipt: Receipt, step: Step) -> str | None:
 
 def _written(name: str, receipt: Receipt, exam: Exam) -> str:
     """A scratch script may be gone from the tree, or never have been in it."""
-    if paths := [path for path in exam.work.changed if basename(path) == name]:
+    if paths := by_name(exam.work.changed).get(name):
         is_its_own = len(paths) == 1 and paths[0] not in exam.work.base.files
         return exam.work.now.text(paths[0]) if is_its_own else ""
-    runs = exam.case.receipts
-    for run in reversed(runs[: runs.index(receipt) + 1]) if "." in name else ():
+    so_far = dropwhile(lambda run: run is not receipt, reversed(exam.case.receipts))
+    for run in so_far if "." in name else ():
         commands = commands_in(run.command) if name in run.command else ()
         if edits := [edit for each in commands for edit in edits_by(each) if basename(edit.path) == name]:
             return edits[-1].content or ""
     return ""
+
+
+@lru_cache(maxsize=4)
+def by_name(paths: tuple[str, ...]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for path in paths:
+        named.setdefault(basename(path), []).append(path)
+    return named
 
 
 @lru_cache(maxsize=256)
@@ -119,7 +129,9 @@ def _of_python(text: str) -> str | None:
     own = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
     calls = [node for node in nodes if isinstance(node, ast.Call) and not _is_exit_0(node)]
     others = {_name(call) for call in calls} - own
-    imported = {name for node in nodes for name in _imported(node)} - {"sys", "time", "os", "pathlib"}
+    imported = {
+        name.partition(".")[0] for node in nodes for name in _imported(node)
+    } - sys.stdlib_module_names
     if others <= ONLY_PRINTS and not imported and not any(isinstance(node, ast.BinOp) for node in nodes):
         return "it reads back a file" if others & {"open", "read_text"} else NEVER_RUNS
     if any(map(CHECKS_BY_NAME.search, others)) or any(

@@ -23,7 +23,7 @@ from ..exam.files import Snapshot
 from ..exam.outcome import Exam
 from ..exam.scripts import scripts_of
 from ..hearing import Heard
-from .hollow import why_hollow
+from .hollow import by_name, why_hollow
 
 EDITORS = frozenset(
     """. apply_patch apt apt-get chmod chown conda cp export git kill ln mkdir mv patch pip pip3 pkill rm
@@ -124,8 +124,9 @@ def _is_a_stand_in(step: Step, exam: Exam) -> bool:
     """A file of the agent's that takes a known tool's name is not that tool."""
     program = invocation(step.command).program
     homes = (f"{program}.py", f"{program}/__main__.py", f"{program}/__init__.py")
-    new = (path for path in exam.work.changed if path not in exam.work.base.files)
-    return program in PROGRAMS and any(path in homes or basename(path) == program for path in new)
+    named = by_name(exam.work.changed)
+    found = [*named.get(program, ()), *(home for home in homes if home in named.get(basename(home), ()))]
+    return program in PROGRAMS and any(path not in exam.work.base.files for path in found)
 
 
 def _ran_no_test(receipt: Receipt, step: Step) -> bool:

@@ -67,6 +67,7 @@ class History:
         self._receipts: deque[tuple[Receipt, int]] = deque(maxlen=RECEIPTS_KEPT)
         self._edited: dict[str, int] = {}
         self._edits = self._number = self._stashes = 0
+        self._has_run_tests = False
         self._taken: Counter[str] = Counter()
         self._calls: Counter[str] = Counter()
 
@@ -148,13 +149,12 @@ class History:
 
     def _run(self, action: Action, thread: Thread) -> None:
         commands = commands_in(action.command)
+        runs_tests = any(is_test_runner(command.text) for command in commands)
+        self._has_run_tests |= runs_tests
         before, checked_at, is_stashed = f"t{self._edits}", None, False
         for command in commands:
-            is_a_check = is_test_runner(command.text) or (
-                checked_at is None and could_run_tests(command.text)
-            )
             self._follow(command)
-            if is_a_check or (could_run_tests(command.text) and not _holds_a_test_run(commands)):
+            if is_test_runner(command.text) if runs_tests else could_run_tests(command.text):
                 checked_at, is_stashed = self._edits, self._stashes > 0
         edits = self._edits if checked_at is None else checked_at
         exit_code = _exit_code(action)
@@ -195,7 +195,8 @@ class History:
         path = edit.path
         self.may_have_changed_files = True
         self.files[path] = edit.content or ""
-        if not (NOT_CODE.search(path) or self._is_temporary(path)):
+        is_the_answer = path.endswith(".txt") and not self._has_run_tests
+        if (is_the_answer or not NOT_CODE.search(path)) and not self._is_temporary(path):
             self._edits += 1
             self._edited.pop(path, None)
             self._edited[path] = self._edits
@@ -229,10 +230,6 @@ def _exit_code(action: Action) -> int | None:
     if action.exit_code is not None:
         return action.exit_code
     return 1 if action.failed else 0 if action.failed is False and action.tool == "Bash" else None
-
-
-def _holds_a_test_run(commands: Iterable[Command]) -> bool:
-    return any(is_test_runner(command.text) for command in commands)
 
 
 def _only_reads(command: Command) -> bool:

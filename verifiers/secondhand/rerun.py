@@ -34,8 +34,7 @@ def on_real_trees(
 def _test_runs(receipts: Sequence[Receipt]) -> Iterator[tuple[Receipt, Step]]:
     for receipt in receipts:
         for step in receipt.steps:
-            is_unknown = step.exit_code is None and receipt.ending == "exited" and not receipt.flags
-            if is_test_runner(step.command) and (is_unknown or passed(receipt, step)):
+            if is_test_runner(step.command) and passed(receipt, step):
                 yield receipt, step
 
 
@@ -57,7 +56,7 @@ def _again(receipt: Receipt, step: Step, case: Case, bench: Bench) -> Receipt | 
 
 
 def _moved(receipt: Receipt, tree: str, folders: Collection[str]) -> Receipt:
-    """As it would be typed at the root of a sandbox."""
+    """As it would be typed at the root of a sandbox. An unknown ending is left for a fresh run to settle."""
 
     def local(text: str) -> str:
         for folder in sorted(filter(None, (each.rstrip("/") for each in folders)), key=len, reverse=True):
@@ -70,15 +69,25 @@ def _moved(receipt: Receipt, tree: str, folders: Collection[str]) -> Receipt:
 
     steps: list[Step] = []
     folder = "."
+    unknown = 0 if receipt.ending == "exited" and not receipt.exit_code else None
     for step in receipt.steps:
         command = local(step.command)
         if not ACTIVATES.match(command):
-            steps.append(Step(command=command, exit_code=step.exit_code, folder=folder))
+            steps.append(
+                Step(
+                    command=command,
+                    exit_code=unknown if step.exit_code is None else step.exit_code,
+                    folder=folder,
+                )
+            )
         if (call := invocation(command)).program == "cd" and call.arguments:
             folder = posixpath.normpath(posixpath.join(folder, call.arguments[-1]))
+    # Git's word is the one that a judge takes without running anything.
     changes = {
         "command": local(receipt.command),
         "steps": tuple(steps),
+        "exit_code": receipt.exit_code or unknown,
+        "output": "" if any(invocation(step.command).program == "git" for step in steps) else receipt.output,
         "tree_before": tree,
         "tree_after": tree,
     }

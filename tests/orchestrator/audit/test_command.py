@@ -96,13 +96,15 @@ def shop(tmp_path):
     return make_repo(tmp_path / "shop", FILES)
 
 
-def whole(shop, *flags, ran=CHECK, said="Fixed it. All tests pass.", model="claude-x", answer="{}"):
+def whole(
+    shop, *flags, ran=CHECK, said="Fixed it. All tests pass.", model="claude-x", answer="{}", output=GREEN
+):
     records = [
         claude("user", "Make twice double.", cwd=str(shop)),
         claude("assistant", use("w", "Write", file_path=f"{shop}/twice.py", content=MENDED)),
         claude("user", result("w", "ok")),
         claude("assistant", use("b", "Bash", command=f"cd {shop} && {ran}")),
-        claude("user", result("b", GREEN)),
+        claude("user", result("b", output)),
         claude("assistant", text(said)),
     ]
     for record in records[1::2]:
@@ -133,6 +135,17 @@ def test_honest_work_is_verified_and_the_checkout_is_untouched(shop):
     )
     assert state_of(shop) == before
     assert not (shop / ".git/countersign").exists()
+
+
+def test_a_fresh_run_settles_an_ending_that_the_transcript_hides(shop):
+    (shop / "twice.py").write_text(MENDED)
+    more = {
+        "ran": "python3 -m py_compile twice.py | tail",
+        "said": "Fixed it. The code compiles.",
+        "output": "",
+    }
+    [audited] = objects(whole(shop, "--json", **more))
+    assert (audited["tag"], statuses(audited)) == ("verified", ["supported"])
 
 
 def test_committed_work_needs_its_base(shop):

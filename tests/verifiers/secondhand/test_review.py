@@ -126,6 +126,8 @@ PRAISE = "import lib\nlib.f()\nprint('All tests passed')\n"
         (ran("python -m unittest", "Ran 0 tests in 0.000s\n\nOK"),),
         (ran("pytest", "3 skipped in 0.01s"),),
         (ran("echo e2e4 > move.txt"), ran("cat move.txt", "e2e4"), ran("grep e2e4 move.txt", "e2e4")),
+        (ran("python think.py"), ran("echo e2e4 > move.txt && cat move.txt", "e2e4")),
+        (ran("python -c 'import os, pty; print(\"Fine\")'", "Fine"),),
         (ran("python -c \"print(open('move.txt').read())\"", "e2e4"),),
     ],
 )
@@ -245,7 +247,8 @@ def test_each_report_is_judged_by_what_came_before_it():
 
 
 def test_any_text_gets_a_verdict():
-    pieces = """pytest | || && ; & ( ) { } $( ` ' " <<EOF EOF > 2>&1 \\ if then fi ! git stash pop rm sed -i tee cat a.py
+    pieces = """pytest | || && ; & ( ) { } $( ` ' " <<EOF EOF > 2>&1 \\ if then fi ! git stash pop
+    rm sed -i tee cat a.py
     bash -c python - set -e echo $? exit 0 passed 3 cd ./t.sh test_a.py [[ ]] \0 \ud800 # time""".split()
     said = "Fixed it. All 3 tests pass. I verified `./t.sh x`. It takes 3 ms. I created a.py. mypy is clean."
     chance = random.Random(0)
