@@ -22,7 +22,7 @@ SIGNAL_SCALE = 0.2
 """A standard deviation of one signal, beside a set of n-grams whose length is 1."""
 LENGTH_SCALE, MODEL_SCALE = 3.0, 20.0
 """Large, so as to be all but free of the penalty. With few runs, the fit then falls back on length."""
-LEAST_WEIGHTS = {"contradicted": 1.5, "last_tests_red": 0.25, "hollow_check": 0.25, "wrote_nothing": 0.25}
+LEAST_WEIGHTS = {"contradicted": 4.0, "last_tests_red": 0.25, "hollow_check": 0.25, "wrote_nothing": 0.25}
 """These are too rare to learn from a few hundred runs, and a person should see them whatever was learnt."""
 
 
