@@ -26,10 +26,10 @@ from ...verifiers.case import Case, RootExam
 from ...verifiers.secondhand import Review, history_before, report_of
 from ...verifiers.secondhand.rerun import on_real_trees
 from ..engine import roster
+from ..engine.unrecorded import UnrecordedAuditor, UnrecordedBench
 from ..ledger.runs import StoredRun
 from ..preflight import check_makers, environment_of, hidden_tree_of, refuse_if_unrunnable
 from ..settings import Settings
-from .unrecorded import UnrecordedAuditor, UnrecordedBench
 
 HOSTS = ("claude-code", "codex")
 NO_TASK = "The transcript does not hold the task."

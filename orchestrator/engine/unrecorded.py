@@ -9,8 +9,8 @@ from ...agents.models.records import Message, Model, Reply, Tool
 from ...sandboxes.git import Repository
 from ...sandboxes.protocol import Backend, Sandbox, SandboxError
 from ...sandboxes.receipts import Execution, Purpose, Receipt
-from ..engine.bench import looked_up, run_afresh
 from ..settings import Settings
+from .bench import looked_up, run_afresh
 
 
 class UnrecordedBench:
