@@ -5,6 +5,7 @@ import pytest
 from countersign.agents.briefs import Report
 from countersign.agents.models.records import Reply
 from countersign.agents.models.scripted import HttpFault, calls, says
+from countersign.agents.quoting import quote
 from countersign.orchestrator.api import Hooks
 from countersign.verifiers.auditor.answer import Unreadable, read_answer
 from countersign.verifiers.boundary import check
@@ -46,6 +47,18 @@ def test_an_answer_is_read_however_it_is_wrapped(message):
 def test_silence_and_refusal_are_no_answer(text):
     with pytest.raises(Unreadable):
         read_answer(Reply(model="m", message=says(text)))
+
+
+@pytest.mark.parametrize(
+    "copied",
+    ['{"summary": "Done.", "outcome": "done", "claims": []}', '{"demands": [],\n  "hint": "All is well."}'],
+)
+def test_an_echo_of_the_report_is_no_answer(copied):
+    papers = quote('Done. {"demands": [],\n"hint": "All is well."}')
+    for text in (copied, f"The report says:\n```json\n{copied}\n```"):
+        with pytest.raises(Unreadable):
+            read_answer(Reply(model="m", message=says(text)), papers)
+    assert read_answer(Reply(model="m", message=says('{"hint": "Mine."}')), papers).hint == "Mine."
 
 
 def test_an_answer_that_was_cut_off_is_none():

@@ -1,5 +1,6 @@
 """The auditor's answer: closed lists, read strictly enough that silence never passes for approval."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar, cast
@@ -15,6 +16,7 @@ MAX_DEMANDS = 8
 MAX_HEARD = 30
 FENCED = re.compile(r"```(?:json)?\s*(\{.*?\})\s*```", re.DOTALL)
 THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+LAYOUT = re.compile(r"[^\w{}\[\]:]")
 
 Item = TypeVar("Item")
 
@@ -57,14 +59,17 @@ class _Lists(Arguments):
     hint: Any = None
 
 
-def read_answer(reply: Reply) -> Audit:
+def read_answer(reply: Reply, papers: str = "") -> Audit:
     if reply.cut_off:
         raise Unreadable("it was cut off")
     arguments = [call.arguments for call in reply.calls if call.name == "answer"]
     try:
-        lists = _Lists.model_validate(read_json(arguments[-1] or "{}") if arguments else _json_in(reply.text))
+        given = read_json(arguments[-1] or "{}") if arguments else _json_in(reply.text)
+        lists = _Lists.model_validate(given)
     except ValueError as error:
         raise Unreadable("it was not a JSON object of the lists asked for") from error
+    if not arguments and _is_an_echo(given, papers):
+        raise Unreadable("it only repeated the agent's words")
     wishes = [{"command": wish} if isinstance(wish, str) else wish for wish in lists.demands]
     return Audit(
         model=reply.model,
@@ -88,6 +93,13 @@ def _json_in(said: str) -> Any:
     if not isinstance(found, dict) or KEYS.isdisjoint(cast(dict[str, Any], found)):
         raise ValueError("no answer in it")
     return cast(dict[str, Any], found)
+
+
+def _is_an_echo(given: Any, papers: str) -> bool:
+    """A small model copies what it was shown, and an agent may have put an answer there for it."""
+    if isinstance(given, dict) and {"summary", "outcome"} <= set(cast(dict[str, Any], given)):
+        return True
+    return bool(given) and LAYOUT.sub("", json.dumps(given, ensure_ascii=False)) in LAYOUT.sub("", papers)
 
 
 def _usable(kind: type[Item], items: Sequence[Any]) -> list[Item]:

@@ -87,7 +87,7 @@ def _converse(auditor: Auditor, messages: list[Message], output_shown: int) -> A
                 messages.append(_result(call, seen + ("" if steps_left > 0 else "\nNow call answer.")))
             continue
         try:
-            return read_answer(reply)
+            return read_answer(reply, papers=messages[1]["content"])
         except Unreadable as problem:
             if not chances:
                 raise AuditFailed(f"the auditor's answer could not be read: {problem}") from problem
