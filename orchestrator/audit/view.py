@@ -88,7 +88,9 @@ class AuditView:
                 yield Text(f"  {self._heading(each, audited)}", "italic")
             for claim in sorted(claims, key=lambda claim: WORST_FIRST.index(claim.status)):
                 yield from self._claim(claim)
-        rest = Counter(c.status for each in reports for c in each.verdict.claims if id(c) not in chosen)
+        rest = Counter[Status](
+            c.status for each in reports for c in each.verdict.claims if id(c) not in chosen
+        )
         if rest:
             yield Text(f"  {'and ' * bool(chosen)}{_shares(rest, QUIET)}", QUIET)
         if audited.examined:
