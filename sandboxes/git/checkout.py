@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ..record import Refusal
+from ..refusal import Refusal
 from .objects import FILE, LINK, PROGRAM, Entry, Objects
 from .process import Git, GitError, decode, encode, one_line, scratch
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from ..record import Record
 from .objects import FILE, PROGRAM, Entry, Objects
 from .process import failure, scratch
 
 _Files = dict[str, Entry]
 
 
-class Merge(Record):
+class Merge(NamedTuple):
     """Either the merged tree, or the paths that conflict."""
 
     tree: str | None

@@ -19,7 +19,6 @@ from tempfile import mkdtemp
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from ..record import Record
 from .process import EMAIL, NAME, Git, GitError, decode, encode, file_failure, one_line, scratch
 from .standing import StandingGit
 
@@ -50,7 +49,7 @@ class Entry(NamedTuple):
     oid: str
 
 
-class Change(Record):
+class Change(NamedTuple):
     path: str
     kind: Literal["added", "modified", "deleted"]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from ..record import Refusal
+from ..refusal import Refusal
 from . import checkout, packs
 from .merge import Merge, merge
 from .objects import FILE, SUBMODULE, Change, Entry, Objects
