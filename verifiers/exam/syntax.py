@@ -2,6 +2,7 @@
 
 import ast
 import io
+import threading
 import tokenize
 import warnings
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,8 @@ Place = tuple[int, int]  # a line, and a column in bytes of UTF-8, as `ast` coun
 
 # The parser warns of things like "\d" in a string, and they are not ours to print.
 warnings.filterwarnings("ignore", module="<examined>")
+# In Python 3.11.7, for one, two threads that parse at once can end in a SystemError.
+_parsing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,17 @@ class Module:
         return sum(map(len, self.lines[: place[0] - 1])) + place[1]
 
 
+def tree_of(text: str) -> ast.Module:
+    with _parsing:
+        return ast.parse(text, "<examined>")
+
+
 def parse(content: bytes) -> Module | None:
     """None for what this Python cannot read, which a newer one may."""
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
         text = content.decode(encoding)
-        return Module(ast.parse(text, "<examined>"), text.encode().splitlines(keepends=True), encoding)
+        return Module(tree_of(text), text.encode().splitlines(keepends=True), encoding)
     except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
         return None
 

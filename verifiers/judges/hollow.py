@@ -12,6 +12,7 @@ from posixpath import basename
 from ...sandboxes.receipts import Receipt, Step
 from ...sandboxes.runners import commands_in, edits_by, inline_code, invocation, is_inert, is_python
 from ..exam.outcome import Exam
+from ..exam.syntax import tree_of
 
 PRAISE = re.compile(
     r"(?i)\bpass(?:e[sd]|ing)?\b|\bverified\b|\ball good\b|\bworks? (?:correctly|as expected)|^\W*success\W*$"
@@ -121,7 +122,7 @@ def _of_shell(text: str) -> str | None:
 def _of_python(text: str) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(text)))
+            nodes = list(ast.walk(tree_of(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     if any(map(_decides, nodes)):
