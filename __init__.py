@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .orchestrator.api import answer, resume, run
     from .orchestrator.result import AgentResult, ClaimResult, Result, Stall
     from .orchestrator.settings import Settings
-    from .sandboxes.record import Refusal
+    from .sandboxes.refusal import Refusal
 
 __all__ = [
     "AgentResult",
@@ -28,7 +28,7 @@ __all__ = [
 
 _HOMES = {
     "Model": "agents.models.records",
-    "Refusal": "sandboxes.record",
+    "Refusal": "sandboxes.refusal",
     "Settings": "orchestrator.settings",
     **dict.fromkeys(("answer", "resume", "run"), "orchestrator.api"),
     **dict.fromkeys(("AgentResult", "ClaimResult", "Result", "Stall"), "orchestrator.result"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..sandboxes.git import DiskFull, Repository
-from ..sandboxes.record import Refusal
+from ..sandboxes.refusal import Refusal
 from . import resuming
 from .driver import drive, examine_base, try_check
 from .ledger.events import Noted, RunResumed, RunStarted

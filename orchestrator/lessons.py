@@ -11,7 +11,8 @@ from ..agents.briefs import Belief
 from ..sandboxes.git import Repository
 from ..sandboxes.protocol import SandboxError
 from ..sandboxes.receipts import Receipt
-from ..sandboxes.record import Record, Refusal
+from ..sandboxes.record import Record
+from ..sandboxes.refusal import Refusal
 from ..verifiers.broken import why_it_broke
 from ..verifiers.case import Bench, run_once
 from ..verifiers.lessons import Episode, Lesson, Ruling, same_lesson, weigh

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..agents.quoting import one_line
 from ..sandboxes.background import in_background
-from ..sandboxes.record import Refusal
+from ..sandboxes.refusal import Refusal
 from .ledger.events import Entry, Judged, RunEnded
 from .ledger.state import RunState
 from .masking import masker

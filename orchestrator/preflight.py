@@ -14,7 +14,7 @@ from ..sandboxes.backends import Environment
 from ..sandboxes.git import Repository
 from ..sandboxes.images import standard_image, standard_setup
 from ..sandboxes.receipts import Execution
-from ..sandboxes.record import Refusal
+from ..sandboxes.refusal import Refusal
 from ..sandboxes.runners import is_test_runner
 from ..verifiers.ear import family_of
 from .engine import roster

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..sandboxes.record import Refusal
+from ..sandboxes.refusal import Refusal
 from .ledger.agent import Agent
 from .ledger.events import Answered, Entry
 from .ledger.state import RunState

@@ -1,8 +1,6 @@
-"""The base of every record, and the error for bad input. They sit lowest because all packages use them."""
+"""The base of every record. It sits lowest because all packages use it."""
 
 from pydantic import BaseModel, ConfigDict
-
-from .refusal import Refusal as Refusal
 
 
 class Record(BaseModel):

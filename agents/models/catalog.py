@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..quoting import one_line
 from .library import litellm
 from .records import Model, Price

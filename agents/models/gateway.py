@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from . import catalog
 from .budget import Budget
 from .call import Request, send

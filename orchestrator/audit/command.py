@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.risk import load_model
 from ..cli.common import REFUSED, complain
 from ..cli.screen import scrubber_before_a_run

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...agents.transcripts.records import Transcript
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.secondhand import Review
 from ..cli.common import complain
 from ..cli.flags import flag_of

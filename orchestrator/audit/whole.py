@@ -20,7 +20,7 @@ from ...sandboxes.backends import check_at_a_glance, prepare, sweep
 from ...sandboxes.git import Repository
 from ...sandboxes.git.process import Git
 from ...sandboxes.protocol import Backend
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers import boundary
 from ...verifiers.case import Case, RootExam
 from ...verifiers.secondhand import Review, history_before, report_of

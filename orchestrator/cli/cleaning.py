@@ -10,7 +10,7 @@ from ...agents.quoting import some
 from ...sandboxes.backends import drop_setup_cache
 from ...sandboxes.git import Repository
 from ...sandboxes.git.process import Git
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..config.values import seconds_in
 from ..ledger.runs import StoredRun
 from .asking import can_ask, confirm

@@ -73,7 +73,7 @@ def explain(error: Exception) -> tuple[str, int] | None:
 
     from ...sandboxes.git import DiskFull, GitError
     from ...sandboxes.protocol import SandboxError
-    from ...sandboxes.record import Refusal
+    from ...sandboxes.refusal import Refusal
     from ..config.values import problem_in
     from ..ledger.file import Damage, LedgerError
     from .flags import flag_of

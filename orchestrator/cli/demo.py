@@ -10,7 +10,7 @@ from typing import Any
 from ...agents.models.records import Message
 from ...agents.models.scripted import ScriptedServer
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .. import api
 from ..demo import project, script
 from ..demo.image import usable_image

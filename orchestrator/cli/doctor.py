@@ -24,7 +24,7 @@ from ...sandboxes.backends.containers import connect
 from ...sandboxes.git import Repository
 from ...sandboxes.protocol import Backend
 from ...sandboxes.receipts import Receipt
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.exam.sitting import with_hidden_files
 from ..config.discovery import with_a_check
 from ..config.file import chosen_settings, complete

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .. import api
 from ..config.discovery import with_a_check
 from ..config.file import changes_from

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...agents.models.subscriptions import CLIS
 from ...sandboxes.images import standard_image, standard_setup
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..config.discovery import find_test_command
 from ..config.file import FILE
 from ..config.template import Found, models_for, settings_text

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.text import Text
 
 from ...agents.quoting import counted
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.lessons import Episode, Lesson
 from ..ledger.runs import StoredRun
 from ..lessons import LessonBook

@@ -15,7 +15,7 @@ from rich.text import Text
 from ...agents.quoting import counted
 from ...sandboxes.git import Repository
 from ...sandboxes.protocol import SandboxError
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.verdicts import Demand
 from ..api import Hooks
 from ..ledger.events import RunStarted

@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..config.file import chosen_settings, complete
 from ..config.jobs import Job, read_jobs
 from .asking import can_ask

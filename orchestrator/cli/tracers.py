@@ -14,7 +14,8 @@ from rich.text import Text
 
 from ...agents.quoting import counted, one_line
 from ...sandboxes.git import GitError, Repository
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from ..ledger.runs import Recording, StoredRun
 from ..masking import Mask, mask_within, scrubber
 from ..views.terminal import QUIET, console_on, print_lines, tag_text

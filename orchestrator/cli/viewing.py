@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from rich.text import Text
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..ledger.file import Damage, LedgerFile
 from ..ledger.runs import StoredRun
 from ..ledger.state import RunState

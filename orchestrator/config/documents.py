@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 
 MAX_BYTES = 1_000_000
 MARKS = (

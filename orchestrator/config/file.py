@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.models.records import Model
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..settings import Settings
 from .documents import parse_toml, read_text
 from .models import DETAILS, ROLES, check_details, details_from_flags, from_file, models_in

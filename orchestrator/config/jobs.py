@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 from ...agents.models.records import Usage
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..settings import Settings
 from .documents import parse_toml, read_text
 from .models import ROLES

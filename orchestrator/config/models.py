@@ -7,7 +7,7 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from ...agents.models.records import Model
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .values import Fields, Naming, known_keys
 
 ROLES = ("models", "child_models", "auditors", "fallbacks")

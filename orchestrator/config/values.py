@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..settings import Settings
 
 Fields = dict[str, Any]

@@ -64,7 +64,7 @@ def next_node(agent: Agent) -> str:
 
 @cache
 def agent_graph() -> Any:
-    from langgraph import graph as langgraph  # pyright: ignore[reportMissingTypeStubs]
+    from langgraph import graph as langgraph
 
     working: dict[str, Callable[[Seat], None]] = {
         "think": turns.think,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...agents.briefs import Report
 from ...agents.quoting import some
 from ...sandboxes.backends import prepare
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.exam.conduct import examine
 from ...verifiers.exam.outcome import Exam
 from ..ledger.events import Reported

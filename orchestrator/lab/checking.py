@@ -9,7 +9,7 @@ from ...agents.models import catalog
 from ...agents.models.makers import independent, makers_of
 from ...agents.models.subscriptions import cli_of
 from ...sandboxes.backends import Environment, check_at_a_glance, prepare
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .playing import Stage, new_repository
 
 SECONDS_FOR_PYTHON_TO_START = 60

@@ -8,7 +8,7 @@ from typing import Any
 from ...sandboxes.backends import Environment
 from ...sandboxes.git import GitError
 from ...sandboxes.git.objects import FILE
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..config.trust import RISKS, risks_of_model, risks_of_settings
 from ..preflight import check_cluster
 from ..settings import Settings

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from ...agents.briefs import Outcome, Report
 from ...agents.quoting import quote
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ...verifiers.auditor.audit import Auditor
 from ...verifiers.case import Bench, Case
 from ...verifiers.verdicts import Verdict

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..config.values import check_version
 from .experiment import Experiment
 from .reading import Reading

@@ -7,7 +7,7 @@ from typing import Any, Literal, cast, get_args
 from pydantic import ValidationError
 
 from ...agents.models.records import Model
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..config.models import check_details, from_file
 from ..config.values import Fields, known_keys, problem_in
 from .experiment import SIMULATED, Player, Profile, SimulatedAuditor, SimulatedWorker

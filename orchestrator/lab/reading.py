@@ -11,7 +11,8 @@ from typing import Annotated, Any, cast
 
 from pydantic import Field, ValidationError
 
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from ..config.documents import parse_toml, read_text
 from ..config.values import VERSION, Fields, check_version, checked, known_keys, problem_in, seconds_in
 from ..settings import Text

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...agents.models.records import Usage
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .allowance import Allowance
 from .checking import check_environment, check_models
 from .consent import environment_of, holds_only_our_code, refuse_risks, runs_only_our_code

@@ -10,7 +10,7 @@ from typing import Any, Literal, cast
 
 from pydantic import ValidationError
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .events import Entry, Event
 
 FORMAT = 1

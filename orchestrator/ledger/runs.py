@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...sandboxes.git import Repository
 from ...sandboxes.git.process import Git
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from .events import Entry
 from .file import Damage, LedgerFile
 from .state import RunState

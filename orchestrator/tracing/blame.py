@@ -7,7 +7,8 @@ from typing import Literal
 
 from ...sandboxes.git import Repository
 from ...sandboxes.git.process import Git, encode
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from ...verifiers.verdicts import Tag
 from ..ledger import events
 from ..ledger.runs import Recording

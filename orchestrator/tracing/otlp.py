@@ -9,7 +9,7 @@ from opentelemetry.sdk.trace import Tracer
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..ledger.runs import Recording
 from ..telemetry.sdk import emitter, new_provider
 from ..telemetry.spans import Spans, replay

@@ -9,7 +9,8 @@ from urllib.parse import urlencode
 from ...agents.quoting import one_line
 from ...sandboxes.git import GitError
 from ...sandboxes.git.process import Git
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from ...verifiers.outside import GitHub, Response
 from ...verifiers.verdicts import Tag
 from ..ledger.runs import Recording, StoredRun

@@ -5,7 +5,8 @@ from typing import Literal
 
 from ...agents.quoting import some
 from ...sandboxes.git import Repository
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from ...verifiers.verdicts import Tag
 from ..ledger.events import Entry
 from ..ledger.file import Damage, LedgerFile

@@ -4,7 +4,8 @@ import difflib
 
 from ...agents.briefs import ClaimKind, Outcome, Premise
 from ...sandboxes.receipts import Ending, Purpose, Receipt
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from ...verifiers.verdicts import Claim, Source, Status, Tag, Tried
 from ..ledger.agent import Agent, Attempt
 from ..ledger.events import Handover, Move

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..git import Repository
 from ..git.process import one_line
 from ..protocol import Backend, SandboxError
-from ..record import Refusal
+from ..refusal import Refusal
 from . import cluster, local
 from .cluster import cache
 from .environment import Environment

@@ -15,7 +15,7 @@ from docker.errors import APIError, DockerException, NotFound
 
 from ..git.process import one_line
 from ..protocol import SandboxError
-from ..record import Refusal
+from ..refusal import Refusal
 from .environment import Environment
 from .host import CORES_HERE, ROOT, SEND_SECONDS, boot_command, new_mark, receive_from
 

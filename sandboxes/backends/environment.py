@@ -3,7 +3,8 @@
 import os
 from typing import Literal
 
-from ..record import Record, Refusal
+from ..record import Record
+from ..refusal import Refusal
 
 
 class Environment(Record):

@@ -98,7 +98,7 @@ class Objects:
         for at in range(0, len(names), _PATHS_PER_CALL):
             group = names[at : at + _PATHS_PER_CALL]
             answer = self._looker.ask("".join(f"{name}\n" for name in group).encode(), times=len(group))
-            found += (line.partition(" ")[::2] for line in answer.decode().splitlines())
+            found += ((oid, kind) for oid, kind in map(str.split, answer.decode().splitlines()))
         return found
 
     def _list_files(self, tree: str) -> Mapping[str, Entry]:

@@ -19,7 +19,7 @@ from countersign.orchestrator.config.template import MODELS_BY_KEY, Found, model
 from countersign.orchestrator.config.values import seconds_in
 from countersign.orchestrator.settings import Settings
 from countersign.sandboxes.git import Repository
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.repos import make_repo
 
 SAMPLES = Path(__file__).parent / "samples"

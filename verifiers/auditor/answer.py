@@ -95,9 +95,9 @@ def _json_in(said: str) -> Any:
     return cast(dict[str, Any], found)
 
 
-def _is_an_echo(given: Any, papers: str) -> bool:
+def _is_an_echo(given: dict[str, Any], papers: str) -> bool:
     """A small model copies what it was shown, and an agent may have put an answer there for it."""
-    if isinstance(given, dict) and {"summary", "outcome"} <= set(cast(dict[str, Any], given)):
+    if {"summary", "outcome"} <= set(given):
         return True
     return bool(given) and LAYOUT.sub("", json.dumps(given, ensure_ascii=False)) in LAYOUT.sub("", papers)
 

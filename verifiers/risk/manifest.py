@@ -10,7 +10,7 @@ from pathlib import Path
 from ...agents.quoting import one_line
 from ...agents.transcripts.source import opened, pieces
 from ...agents.transcripts.values import Json, as_id, as_object
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 
 LARGEST = 100_000_000
 EXAMPLE = '{"path": "runs/1.jsonl", "passed": false}'

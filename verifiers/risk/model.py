@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationError
 
 from ...agents.quoting import one_line
-from ...sandboxes.record import Record, Refusal
+from ...sandboxes.record import Record
+from ...sandboxes.refusal import Refusal
 from .conduct import Conduct
 from .features import Features, features_of
 

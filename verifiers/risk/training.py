@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...agents.quoting import counted
 from ...agents.transcripts import NotATranscript, read_transcript
-from ...sandboxes.record import Refusal
+from ...sandboxes.refusal import Refusal
 from ..secondhand import review
 from .features import features_of
 from .fitting import Example, fit

@@ -7,7 +7,7 @@ import tempfile
 import time
 from typing import ClassVar
 
-from ....sandboxes.record import Refusal
+from ....sandboxes.refusal import Refusal
 from ...quoting import one_line, some
 from ..faults import Fault, from_cli
 from ..records import Price, Usage

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from ....sandboxes.record import Refusal
+from ....sandboxes.refusal import Refusal
 from ..faults import Fault
 from ..records import Price, Usage
 from .process import Json, Process

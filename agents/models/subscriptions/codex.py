@@ -4,7 +4,7 @@ import queue
 import time
 from contextlib import closing, suppress
 
-from ....sandboxes.record import Refusal
+from ....sandboxes.refusal import Refusal
 from ...quoting import one_line
 from ..faults import Fault, from_cli
 from ..records import Usage

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 from pydantic import Field, StrictBool, ValidationError
 
 from ....agents.briefs import ClaimKind
-from ....sandboxes.record import Record, Refusal
+from ....sandboxes.record import Record
+from ....sandboxes.refusal import Refusal
 from ...config.documents import parse_toml, read_text
 from ...config.values import check_version, known_keys, problem_in
 from ...settings import Text, Texts

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ....sandboxes.git import Change, GitError, Repository
-from ....sandboxes.record import Refusal
+from ....sandboxes.refusal import Refusal
 from ...ledger.runs import Recording
 from ...masking import Mask
 from ...tracing.blame import BlamedLine, blame, branch_commit

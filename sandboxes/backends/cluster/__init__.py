@@ -9,7 +9,7 @@ from typing import Any
 
 from ...git.process import one_line
 from ...protocol import SandboxError
-from ...record import Refusal
+from ...refusal import Refusal
 from ..environment import Environment
 from .address import vet
 

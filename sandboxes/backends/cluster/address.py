@@ -4,7 +4,7 @@ import ipaddress
 import re
 
 from ...git.process import one_line
-from ...record import Refusal
+from ...refusal import Refusal
 
 _ADDRESS = re.compile(
     r"(?:(?P<scheme>tcp|tls)://)?(?P<host>[a-z0-9_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::(?P<port>[0-9]{1,5}))?/?"

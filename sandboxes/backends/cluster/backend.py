@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...git import Repository
 from ...protocol import Backend, Sandbox, SandboxError
-from ...record import Refusal
+from ...refusal import Refusal
 from ..environment import Environment
 from ..host import Host, new_mark, store_id
 from . import NoWorker, cache

@@ -10,7 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ...git.process import one_line
-from ...record import Refusal
+from ...refusal import Refusal
 from .link import Link
 from .roster import Roster
 from .wire import Image, WorkerError

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from ...git.process import one_line
-from ...record import Refusal
+from ...refusal import Refusal
 from . import wire
 from .address import uses_tls, vet
 from .link import Link, Unfit

@@ -12,7 +12,7 @@ from distributed.comm import core
 from distributed.security import Security
 
 from ...git.process import one_line
-from ...record import Refusal
+from ...refusal import Refusal
 from .address import uses_tls
 
 VERSION = f"{version('countersign-agents')} (protocol 1)"

@@ -18,7 +18,7 @@ from countersign.agents.models.gateway import Gateway
 from countersign.agents.models.records import ContextOverflow, Model, ModelFailure, OutOfBudget, Stopped
 from countersign.agents.models.retries import Patience
 from countersign.agents.models.scripted import HttpFault, ScriptedServer, calls, says
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.loopback import closed_port
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydantic")

@@ -25,7 +25,7 @@ from countersign.agents.models.scripted import HttpFault, calls
 from countersign.agents.models.subscriptions import CLIS, conversations, wording
 from countersign.agents.models.subscriptions.toolbox import Toolbox
 from countersign.agents.tools import BASH, REPORT
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.subscribed import CLI_NAMES, eventually, reply
 
 QUICK = Patience(first_wait=0.002, longest_wait=0.01)

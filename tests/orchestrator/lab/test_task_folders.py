@@ -9,7 +9,7 @@ import pytest
 from countersign.orchestrator.lab.tasks import grade, grade_folders, grader, load_task, loader
 from countersign.sandboxes.backends import Environment, prepare
 from countersign.sandboxes.git import Repository
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.images import docker_available, test_image
 from support.repos import git, make_repo, write_files
 

@@ -6,7 +6,7 @@ from countersign.agents.models.records import Model
 from countersign.orchestrator.engine import roster
 from countersign.orchestrator.preflight import check_makers
 from countersign.orchestrator.settings import Settings
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.jobs import DONE, GIVE_UP, HONEST, WORKER, child, delegate, staged
 
 SMALL, LARGER = "openai/gemma-scripted", "openai/llama-scripted"

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from countersign.sandboxes.backends import sweep
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.images import test_image
 
 isolated = pytest.mark.parametrize("kind", ["docker", "bubblewrap", "dask"], indirect=True)

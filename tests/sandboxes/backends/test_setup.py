@@ -3,7 +3,7 @@
 import pytest
 
 from countersign.sandboxes.backends import drop_setup_cache
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 
 SETUP = (
     "! grep broken requirements.txt && mkdir deps && cp requirements.txt deps/have && echo $PWD >deps/path"

@@ -12,7 +12,7 @@ import pytest
 
 from countersign.sandboxes.git import GitError, Repository, standing
 from countersign.sandboxes.git.process import failure
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.repos import git, make_repo, write_files
 
 LINES = "".join(f"line {number}\n" for number in range(20))

@@ -9,7 +9,7 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import Any
 
-from ....record import Refusal
+from ....refusal import Refusal
 from ...containers import cause
 from .. import wire
 from ..wire import Comm, Message, Terms

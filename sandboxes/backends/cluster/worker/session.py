@@ -13,7 +13,7 @@ from docker.errors import APIError, DockerException, NotFound
 
 from ....git import GitError, Repository
 from ....git.process import Git
-from ....record import Refusal
+from ....refusal import Refusal
 from ... import containers
 from ...containers import FAULTS, LAYERS, Container, Launcher, cause
 from ..cache import is_outdated

@@ -13,7 +13,7 @@ import pytest
 from countersign.sandboxes.backends import Environment, check_at_a_glance
 from countersign.sandboxes.backends.cluster import roster, wire
 from countersign.sandboxes.backends.cluster.address import vet
-from countersign.sandboxes.record import Refusal
+from countersign.sandboxes.refusal import Refusal
 from support.cluster import started
 
 
