@@ -1,0 +1,1 @@
+"""Metered calls to models, through LiteLLM or the user's own CLI."""

@@ -66,7 +66,6 @@ class Agent:
     children: list[str] = field(default_factory=list[str])
     handovers: list[Handover] = field(default_factory=list[Handover])
     ending: Judged | None = None
-    ended_at: datetime | None = None
     news: str | None = None
 
     calls: list[ToolCall] = field(default_factory=list[ToolCall])

@@ -121,7 +121,7 @@ class RunState:
             case events.Reported():
                 _await_verdict(self.agents[event.agent], event)
             case events.Judged():
-                self._judge(event, at)
+                self._judge(event)
             case events.Retracted():
                 self._retract(event)
             case events.Answered():
@@ -216,7 +216,7 @@ class RunState:
             key = self.fresh_key(receipt.tree_before, receipt.command, receipt.purpose == "hidden")
             self.fresh_runs.setdefault(key, {})[event.attempt] = receipt
 
-    def _judge(self, event: events.Judged, at: datetime) -> None:
+    def _judge(self, event: events.Judged) -> None:
         agent, verdict = self.agents[event.agent], event.verdict
         agent.attempts[-1].judged = event
         for claim in verdict.claims:
@@ -240,7 +240,7 @@ class RunState:
             agent.reply, agent.calls = None, []
             agent.start_afresh()
         else:
-            agent.ending, agent.ended_at = event, at
+            agent.ending = event
 
     def _retract(self, event: events.Retracted) -> None:
         fallen = (event.claim, *event.dependents)
