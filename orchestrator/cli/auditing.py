@@ -15,7 +15,8 @@ FLAGS = """
 
 
 def register(app: typer.Typer) -> None:
-    app.command(epilog="Exit status: 0 if every file was read, whatever it claims, and 2 if not.")(audit)
+    epilog = "Exit status: 0 if every file was read, whatever it claims, and 2 if not."
+    app.command(rich_help_panel="Other agents", epilog=epilog)(audit)
 
 
 def _option(name: str, value: str | None, panel: str, text: str) -> Any:
