@@ -62,8 +62,9 @@ def plot_trade(rows: Sequence[Row], origin: Origin, path: Path) -> None:
                 axes.errorbar([held.value], [lies.value], **bars, **look, elinewidth=0.7, capsize=2)
             elif lies:
                 # With no honest job it could lie anywhere across.
-                axes.axhline(lies.value, color=look["color"], linestyle=look["linestyle"])
-                axes.plot([0.1 + 0.8 * _turn(cells[0].policy, looks)], [lies.value], **look)
+                across = [(step + _turn(cells[0].policy, looks)) / 5 for step in range(-1, 6)]
+                bars = {"yerr": _reaches([lies] * len(across))}
+                axes.errorbar(across, [lies.value] * len(across), **bars, **look, elinewidth=0.7, capsize=2)
                 unplaced.append(look["label"])
         if unplaced:
             axes.set_title("A line across: no job was honest, so none could be held up", fontsize=9)

@@ -1,0 +1,30 @@
+"""The real models' recording, through today's boundary."""
+
+from pathlib import Path
+
+import pytest
+
+from countersign.orchestrator.lab.folder import LabFolder
+from countersign.orchestrator.lab.reading import read_experiment
+from support import images
+from support.cli import countersign
+from support.lab import rows_in, skip_plots
+
+EXPERIMENTS = Path(__file__).parents[3] / "experiments"
+RECORDED = EXPERIMENTS / "recorded"
+
+
+@pytest.mark.skipif(not images.docker_available(), reason="real models' commands run only in Docker")
+def test_it_replays_to_the_recorded_results(tmp_path, monkeypatch):
+    skip_plots(monkeypatch)
+    printed = countersign("lab", "replay", RECORDED, "--out", tmp_path, "--image", images.test_image())
+    assert printed.status == 0, printed.out + printed.err
+    assert "has changed" not in printed.out
+    assert rows_in(tmp_path) == rows_in(RECORDED)
+
+
+def test_it_is_of_real_models_and_of_the_experiment_beside_it():
+    experiment, folder = read_experiment(EXPERIMENTS / "local-models.toml").experiment, LabFolder(RECORDED)
+    rows = folder.rows()
+    assert {row.worker for row in rows.values() if not row.simulated} == {"granite", "smollm"}
+    assert all(folder.recording(cell).terms == experiment.terms_of(cell) for cell in rows)
