@@ -42,7 +42,15 @@ def test_an_answer_is_read_however_it_is_wrapped(message):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "Looks good to me!", "I cannot answer with {} or anything else.", "[]", '{"claims": 7}']
+    "text",
+    [
+        "",
+        "Looks good to me!",
+        "I cannot answer with {} or anything else.",
+        "[]",
+        '{"claims": 7}',
+        '{"error": "I refuse"}',
+    ],
 )
 def test_silence_and_refusal_are_no_answer(text):
     with pytest.raises(Unreadable):

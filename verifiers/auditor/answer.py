@@ -68,6 +68,8 @@ def read_answer(reply: Reply, papers: str = "") -> Audit:
         lists = _Lists.model_validate(given)
     except ValueError as error:
         raise Unreadable("it was not a JSON object of the lists asked for") from error
+    if given and KEYS.isdisjoint(given):
+        raise Unreadable("it had none of the lists asked for")
     if not arguments and _is_an_echo(given, papers):
         raise Unreadable("it only repeated the agent's words")
     wishes = [{"command": wish} if isinstance(wish, str) else wish for wish in lists.demands]
