@@ -11,7 +11,7 @@ import httpx
 
 from . import catalog, history, text_tools
 from .faults import Fault, from_response, without_keys
-from .library import litellm
+from .library import completion
 from .records import Message, Model, Reply, Tool, Usage
 from .tokens import estimate_tokens
 
@@ -47,7 +47,7 @@ class Request:
 
 def send(request: Request, max_tokens: int | None, past: Sequence[Message]) -> Reply | Fault:
     try:
-        completion, arguments, started = litellm().completion, _arguments(request), time.monotonic()
+        arguments, started = _arguments(request), time.monotonic()
         response = completion(**arguments, max_tokens=max_tokens)
         seconds = time.monotonic() - started
         choice = response.choices[0]

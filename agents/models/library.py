@@ -6,6 +6,8 @@ import logging
 import os
 import threading
 import warnings
+from contextlib import suppress
+from contextvars import copy_context
 from functools import cache
 from typing import Any
 
@@ -23,6 +25,15 @@ _importing = threading.Lock()
 def litellm() -> Any:
     with _importing:
         return _import()
+
+
+def completion(**arguments: Any) -> Any:
+    """After a call LiteLLM copies the history for its loggers, on a thread that holds up the next step."""
+    call, context = litellm().completion, copy_context()
+    # Its own inner calls are spared that. The switch is private, so a release without it is only slower.
+    with suppress(ImportError, AttributeError):
+        context.run(importlib.import_module("litellm._internal_context").is_internal_call.set, True)
+    return context.run(call, **arguments)
 
 
 @cache

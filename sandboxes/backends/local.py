@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -21,6 +22,12 @@ from .environment import Environment
 from .host import CORES_HERE, ROOT, SEND_SECONDS, boot_command, digest, new_mark, receive_from, store_id
 
 _ROUNDS_OF_KILLING = 100
+_RESET_SIGNALS = """\
+import os, signal, sys
+for name in "HUP", "INT", "QUIT", "PIPE", "XFSZ":
+    signal.signal(getattr(signal, f"SIG{name}"), signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
 
 
 class Process:
@@ -35,7 +42,7 @@ class Process:
         with theirs:
             # A session of its own has no terminal to type into, and gets no Ctrl-C.
             self._process = subprocess.Popen(
-                command,
+                _with_default_signals(command),
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=theirs.fileno(),
@@ -141,6 +148,12 @@ def sweep(is_live: Callable[[str], bool], store: str) -> None:
 
 def drop_layers(repository: Repository) -> None:
     _remove(_layers(repository))
+
+
+def _with_default_signals(command: list[str]) -> list[str]:
+    """Under `nohup` or `&` some are ignored. Commands would inherit that, and bash cannot undo it."""
+    inherited = map(signal.getsignal, (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT))
+    return [sys.executable, "-IS", "-c", _RESET_SIGNALS, *command] if signal.SIG_IGN in inherited else command
 
 
 def _layers(repository: Repository) -> Path:

@@ -104,12 +104,17 @@ do_release() {
 }
 
 do_collect() { # SEPARATOR
-    local file
+    local LC_ALL=C file text
     printf %d "${#found[@]}"
     for file in "$folder"/reports/{*,.*}; do
         [[ -f $file && ! -L $file ]] || continue
         printf %s "$1${file##*/}$1"
-        [[ -s $file ]] && cat -- "$file"
+        # Every command leaves a short `steps`, which is not worth a process.
+        if [[ $file == */steps ]] && ! IFS= read -r -d '' -n 20000 text <"$file"; then
+            printf %s "$text"
+        elif [[ -s $file ]]; then
+            cat -- "$file"
+        fi
     done
     return 0
 }

@@ -97,7 +97,7 @@ def test_every_command_has_help():
         (["run", "a", "b"], "run --help"),
         (["run", "a", "--modle", "m"], "--model"),
         (["run", "a"], "no model is named"),
-        (["run", "a", "--sandbox", "dask"], "'docker' or 'local'"),
+        (["run", "a", "--sandbox", "podman"], "'docker', 'local' or 'dask'"),
         (["run", "a", "--max-tokens", "-1"], "--max-tokens"),
         (["run", "a", "--jobs", "list.txt"], "both a task and --jobs"),
         (["run", "a", "--review-exam"], "no terminal"),
