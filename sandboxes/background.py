@@ -1,11 +1,16 @@
 """Work that goes on beside the caller's."""
 
+import gc
+import importlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
+
+_importing = threading.Lock()
 
 
 def in_background(act: Callable[[], Value]) -> Future[Value]:
@@ -20,3 +25,18 @@ def in_background(act: Callable[[], Value]) -> Future[Value]:
 
     threading.Thread(target=work, daemon=True).start()
     return future
+
+
+@cache
+def import_large(name: str) -> Any:
+    """For a library that takes a second or more. It makes millions of objects and no garbage."""
+    with _importing:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            module = importlib.import_module(name)
+            gc.freeze()  # Or every full collection would go through them all again.
+            return module
+        finally:
+            if collecting:
+                gc.enable()

@@ -1,6 +1,5 @@
 """Import LiteLLM once, late, quietly and offline. It takes seconds, so no module imports it directly."""
 
-import gc
 import importlib
 import logging
 import os
@@ -10,6 +9,8 @@ from contextlib import suppress
 from contextvars import copy_context
 from functools import cache
 from typing import Any
+
+from ...sandboxes.background import import_large
 
 # Without these it fetches price tables and tokenizers, and loads the working folder's .env.
 OFFLINE = {
@@ -41,14 +42,7 @@ def _import() -> Any:
     os.environ.update(OFFLINE)
     for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
         logging.getLogger(name).disabled = True
-    collecting = gc.isenabled()
-    gc.disable()  # The import makes millions of objects and no garbage.
-    try:
-        module: Any = importlib.import_module("litellm")
-        gc.freeze()  # Or every full collection would go through them all again.
-    finally:
-        if collecting:
-            gc.enable()
+    module = import_large("litellm")
     module.suppress_debug_info = True
     module.telemetry = False
     module.disable_hf_tokenizer_download = True

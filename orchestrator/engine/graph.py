@@ -5,14 +5,13 @@ node is chosen from the state that is folded from it. A resume therefore enters 
 """
 
 from collections.abc import Callable
-from concurrent.futures import wait
 from contextlib import closing
 from functools import cache, partial
 from typing import Any, TypedDict
 
 from ...agents.models.records import ModelFailure, OutOfBudget
 from ...agents.tools import BadCall
-from ...sandboxes.background import in_background
+from ...sandboxes.background import import_large
 from ...sandboxes.protocol import SandboxError
 from ..ledger.agent import Agent
 from ..ledger.events import Told
@@ -23,7 +22,6 @@ from .seat import Seat
 NO_STEP_LIMIT = 10**9
 """The run's budget bounds the steps, across all agents."""
 END = "end"
-HEAD_START_SECONDS = 0.5
 
 
 class GraphState(TypedDict):
@@ -33,21 +31,10 @@ class GraphState(TypedDict):
 def run_agent(run: Run, name: str) -> None:
     with run.slots, closing(Seat(run, run.state.agents[name])) as seat:
         run.backend.expect()
-        if not agent_graph.cache_info().currsize and next_node(seat.agent) == "think":
-            _think_while_the_graph_loads(seat)
-        from langsmith import tracing_context  # pyright: ignore[reportUnknownVariableType]
-
+        graph = agent_graph()
         # LangSmith would otherwise upload the run wherever its variables are set.
-        with tracing_context(enabled=False):
-            agent_graph().invoke({"seat": seat}, {"recursion_limit": NO_STEP_LIMIT})
-
-
-def _think_while_the_graph_loads(seat: Seat) -> None:
-    """LangGraph takes a second to import, which a model's first reply has time for."""
-    thinking = in_background(lambda: _work(turns.think, {"seat": seat}))
-    wait([thinking], HEAD_START_SECONDS)
-    agent_graph()
-    thinking.result()
+        with import_large("langsmith.run_helpers").tracing_context(enabled=False):
+            graph.invoke({"seat": seat}, {"recursion_limit": NO_STEP_LIMIT})
 
 
 def next_node(agent: Agent) -> str:
@@ -64,8 +51,8 @@ def next_node(agent: Agent) -> str:
 
 @cache
 def agent_graph() -> Any:
-    from langgraph import graph as langgraph
-
+    import_large("langsmith.run_helpers")  # LangGraph would, at its first step.
+    langgraph = import_large("langgraph.graph")
     working: dict[str, Callable[[Seat], None]] = {
         "think": turns.think,
         "remind": turns.remind,

@@ -24,13 +24,20 @@ class Outcome:
     notes: list[str] = field(default_factory=list[str])
 
 
+def prepare_shell(supervisor: Supervisor, prelude: str, variables: Mapping[str, str]) -> str:
+    """Start the next command's shell, in place of any that waits. Returns the marker of its end."""
+    marker = new_nonce()
+    supervisor.tell("prepare", marker, prelude, *(f"{name}={value}" for name, value in variables.items()))
+    return marker
+
+
 def run_command(
-    supervisor: Supervisor, command: str, timeout: float, prelude: str, variables: Mapping[str, str]
+    supervisor: Supervisor, marker: str, command: str, timeout: float, variables: Mapping[str, str]
 ) -> Outcome:
-    """The supervisor must have been told to `prepare`. `variables` are those to keep out of the reports."""
-    outcome, marker, started = Outcome(), new_nonce(), time.monotonic()
+    """Run it in the shell that was prepared. `variables` are those to keep out of the reports."""
+    outcome, started = Outcome(), time.monotonic()
     try:
-        supervisor.tell("run", marker, prelude, command)
+        supervisor.tell("run", command)
         in_time = _wait(supervisor, marker, outcome.output, started + timeout)
         if not in_time:
             supervisor.tell("stop")

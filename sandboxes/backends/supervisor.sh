@@ -7,7 +7,7 @@
 for tool in git cat chmod cp head mkdir mkfifo rm stat; do
     type -P "$tool" >/dev/null || { echo "$tool is missing"; exit 1; }
 done
-root=$1 tree=$1/tree state=$1/state mark=$2 count=0 variables=()
+root=$1 tree=$1/tree state=$1/state mark=$2 count=0
 mkdir -p "$tree" "$state/home" || exit 1
 exec 2>/dev/null
 
@@ -51,28 +51,40 @@ start_relay() {
 }
 
 # Each command writes to a pipe of its own, so a server that it leaves cannot talk over a later one.
-do_prepare() {
+make_folder() {
     folder=$state/commands/$((++count))
-    rm -rf "$state/commands"
-    mkdir -p "$folder/reports" "$tree" && mkfifo "$folder/pipe" || exit 1
+    { ((count % 50)) && mkdir "$folder" "$folder/reports"; } ||
+        { rm -rf "$state/commands" && mkdir -p "$folder/reports"; } || exit 1
+    { [[ -d $tree ]] || mkdir "$tree"; } && mkfifo "$folder/pipe" || exit 1
     exec 6<>"$folder/pipe" 4>"$folder/pipe" 5<"$folder/pipe" 6>&-
-    start_relay
 }
 
-do_run() { # END-MARKER PRELUDE COMMAND
-    ending=$1
-    printf %s "$3" >"$folder/command" || exit 1
+# The next command's shell starts while the model thinks, and is silent until it is sent a line.
+# A second line tells its parent that it did not die waiting.
+do_prepare() { # END-MARKER PRELUDE VARIABLE...
+    [[ $relay ]] && { [[ $job ]] && kill -KILL -- "-$job"; do_release; }
+    prepared=("$@") ending=$1
+    make_folder
+    start_relay
     set -m
-    (
+    coproc shell (
         trap : HUP INT TERM
         wear "$count"
-        export "${variables[@]}" COUNTERSIGN_HOME="$state/home" COUNTERSIGN_TREE="$tree" COUNTERSIGN_REPORTS="$folder/reports"
-        cd "$tree" && "$BASH" -c 'IFS= read -r -d "" __command <"$1"; __prelude=$2; set --; . "$__prelude"; eval "$__command"' \
-            bash "$folder/command" "$2" 2>&1
-        printf '%s%3d' "$ending" $?
-    ) </dev/null >&4 2>/dev/null 4>&- 5<&- &
+        export "${@:3}" COUNTERSIGN_HOME="$state/home" COUNTERSIGN_TREE="$tree" COUNTERSIGN_REPORTS="$folder/reports"
+        "$BASH" -c 'read -r _ && cd "$COUNTERSIGN_TREE" && exec </dev/null >&4 2>&1 4>&- || exit
+            IFS= read -r -d "" __command <"$1"; __prelude=$2 SECONDS=0; set --; . "$__prelude"; eval "$__command"' \
+            bash "$folder/command" "$2"
+        status=$?
+        read -t 0 && printf '%s%3d' "$ending" $status >&4
+    ) >/dev/null 2>&1 5<&-
     job=$!
     set +m
+}
+
+do_run() { # COMMAND
+    [[ $job && -p $folder/pipe ]] && kill -0 "$job" || do_prepare "${prepared[@]}"
+    printf %s "$1" >"$folder/command" || exit 1
+    printf '\n\n' >&"${shell[1]}"
 }
 
 # A command may kill the processes that carry its output and tell of its end.
@@ -95,6 +107,7 @@ do_release() {
     job=
     kill -KILL "$relay"
     wait "$relay"
+    relay=
     find_processes 1 "$count"
     exec 4>&-
     if ((${#found[@]})); then
@@ -121,7 +134,6 @@ do_collect() { # SEPARATOR
 
 do_ping() { :; }
 do_quiet() { end_processes 1 "$count"; }
-do_export() { variables=("$@"); }
 
 # Files
 

@@ -9,7 +9,7 @@ from ..git import Repository
 from ..git.process import encode
 from .agent_git import GIT, AgentGit
 from .changes import LARGEST_CHANGE
-from .commands import Outcome, run_command
+from .commands import Outcome, prepare_shell, run_command
 from .host import Box
 from .private_git import FOLDER, PrivateGit
 from .supervisor import Lost, Supervisor
@@ -37,8 +37,7 @@ class Workspace:
         self._supervisor.ask("enable", _HOME)
         # A layer's files have new inodes. Unless git sees that they are the same, it rewrites them all.
         self._supervisor.attempt("git", "update-index", "-q", "--refresh")
-        self._export({**_NO_BYTECODE, **variables})
-        self._supervisor.tell("prepare")
+        self._marker = self._prepare_shell()
 
     @property
     def tree(self) -> str:
@@ -48,13 +47,12 @@ class Workspace:
         self._supervisor.ask("ping")
 
     def run(self, command: str, timeout: float, before_saving: Callable[[Outcome], None]) -> Outcome:
-        prelude = f"{self.box.root}/{_PRELUDE}"
-        outcome = run_command(self._supervisor, command, timeout, prelude, self._variables)
+        outcome = run_command(self._supervisor, self._marker, command, timeout, self._variables)
         if outcome.ending != "sandbox_lost":
             before_saving(outcome)
             try:
                 outcome.notes += self.snapshot()
-                self._supervisor.tell("prepare")
+                self._marker = self._prepare_shell()
             except Lost:
                 outcome.ending, outcome.exit_code = "sandbox_lost", None
         return outcome
@@ -84,16 +82,15 @@ class Workspace:
 
     def set_up(self, command: str) -> Outcome:
         """Run a set-up. What it adds to the tree stays out of snapshots; a checkout undoes its edits."""
-        self._export(self._variables)
-        outcome = run_command(self._supervisor, command, _SETUP_SECONDS, "/dev/null", self._variables)
+        marker = prepare_shell(self._supervisor, "/dev/null", self._variables)
+        outcome = run_command(self._supervisor, marker, command, _SETUP_SECONDS, self._variables)
         if outcome.exit_code == 0:
             self._supervisor.ask("quiet")
             added = self._private.listing("--others", "--directory", "--no-empty-directory")
             bytecode = {path for path in added if path.endswith(("__pycache__/", ".pyc"))}
             self._supervisor.ask("remove", GIT, *(f"tree/{path}" for path in bytecode))
             self._private.exclude(set(added) - bytecode)
-            self._export({**_NO_BYTECODE, **self._variables})
-            self._supervisor.tell("prepare")
+            self._marker = self._prepare_shell()
         return outcome
 
     def save(self, layer: str) -> None:
@@ -128,8 +125,9 @@ class Workspace:
     def _extract(self, archive: bytes, folder: str) -> None:
         self._supervisor.ask("extract", str(len(archive)), folder, payload=archive)
 
-    def _export(self, variables: Mapping[str, str]) -> None:
-        self._supervisor.tell("export", *(f"{name}={value}" for name, value in variables.items()))
+    def _prepare_shell(self) -> str:
+        prelude = f"{self.box.root}/{_PRELUDE}"
+        return prepare_shell(self._supervisor, prelude, {**_NO_BYTECODE, **self._variables})
 
 
 def _read_memo(text: bytes) -> tuple[list[str], dict[str, str]]:

@@ -45,6 +45,14 @@ def test_text_that_bash_cannot_take_gets_a_result(run):
     assert run("echo 'unclosed").exit_code == 2
 
 
+def test_a_report_that_is_planted_for_the_next_command_is_not_read(run):
+    run(
+        'next=${COUNTERSIGN_REPORTS%/*/*}/$(($(basename "${COUNTERSIGN_REPORTS%/*}") + 1))/reports; '
+        'mkdir -p "$next" && touch "$next/planted"'
+    )
+    assert run('ls "$COUNTERSIGN_REPORTS" | grep -c planted').output == "0\n"
+
+
 def test_input_is_closed(run):
     assert run("cat; read line").exit_code == 1
 

@@ -124,6 +124,19 @@ def test_work_goes_on_after_a_command_wrecks_its_sandbox(run, shared, wreck):
 
 
 @in_docker
+@pytest.mark.parametrize("victims", ["-f 'COUNTERSIGN_TRE[E]'", "-x bash"])
+def test_a_shell_that_is_killed_while_it_waits_for_its_command_is_replaced(bench, victims):
+    sandbox = bench.open()
+    sandbox.run("touch /tmp/kept", 60)
+    waits = "until pgrep -f 'COUNTERSIGN_TRE[E]'; do sleep 0.1; done"
+    kill = f"test -f {MARKER} -a -f /tmp/kept && {waits} && pkill -9 {victims} && sleep 0.5"
+    commands = [["docker", "exec", container, "sh", "-c", kill] for container in bench.containers()]
+    assert [subprocess.run(command, timeout=60).returncode for command in commands].count(0) == 1
+    execution = sandbox.run("ls /tmp/kept; exit 3", 60)
+    assert (execution.exit_code, execution.output) == (3, "/tmp/kept\n")
+
+
+@in_docker
 def test_a_killed_container_is_rebuilt(bench):
     def kill_all():
         subprocess.run(["docker", "kill", *bench.containers()], capture_output=True)
