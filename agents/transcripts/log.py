@@ -6,13 +6,14 @@ from typing import TypeVar
 
 from ..quoting import clip
 from .outcomes import WRAPPINGS, Outcome, marked
-from .records import Action, Closing, Thread
+from .records import UNSHOWN, Action, Closing, Thread
 from .shelf import Entry, Shelf
 from .tools import Call, understand
 
 LONGEST_OUTPUT = 32_000
 LONGEST_WORDS = 100_000
 MOST_OPEN_CALLS = 500
+MOST_MODELS = 100
 USUAL = 0.75
 """The share of an agent's commands whose results must have a wrapping for it to count as the host's."""
 
@@ -45,6 +46,7 @@ class Log:
         self._submitted = self._reported = False
         self._open = Recent[tuple[Entry, Call]](MOST_OPEN_CALLS)
         self._running = Recent[Entry](MOST_OPEN_CALLS)
+        self._named = Recent[None](MOST_OPEN_CALLS)
         self._calls = self._commands = 0
         self._wrapped = Counter[str]()
         self._unprompted = set[str]()
@@ -52,6 +54,17 @@ class Log:
     @property
     def waiting(self) -> bool:
         return bool(self._open)
+
+    def written_by(self, model: str) -> None:
+        thread = self.thread
+        thread.model = model or thread.model
+        if model and model not in thread.models and len(thread.models) < MOST_MODELS:
+            thread.models += (model,)
+
+    def miss(self) -> None:
+        """Something was done here that the transcript does not show."""
+        self.used = True
+        self._shelf.add(self.thread, Action("other", UNSHOWN))
 
     def hear(self, text: str) -> None:
         """A message from the user or the parent, which ends the turn before it."""
@@ -89,6 +102,7 @@ class Log:
 
     def start(self, call_id: str, call: Call) -> Entry | None:
         self.used, self._reported = True, False
+        self._named.put(call_id, None)
         if call.report:
             self.report(call.report, call.submits)
             return None
@@ -136,6 +150,8 @@ class Log:
         return wrapping in self._unprompted and self._wrapped[wrapping] >= USUAL * self._commands
 
     def _take(self, call_id: str) -> tuple[Entry, Call] | None:
+        if call_id and call_id not in self._named and call_id not in self._open:
+            self.miss()
         return self._open.pop(call_id or next(iter(self._open), ""), None)
 
     def _unwrapped(self, call: Call, plain: Outcome) -> tuple[str | None, Outcome]:
@@ -169,5 +185,6 @@ class Log:
             exit_code=outcome.exit_code,
             failed=outcome.failed,
             finished=outcome.finished,
+            refused=outcome.refused,
         )
         self._shelf.change(entry, action)

@@ -20,6 +20,7 @@ class Outcome:
     finished: bool = True
     session: str | None = None
     """The name by which a command that is still running can be polled."""
+    refused: bool = False
 
 
 def exited(output: str, code: int | None, failed: bool | None = None) -> Outcome:
@@ -29,10 +30,13 @@ def exited(output: str, code: int | None, failed: bool | None = None) -> Outcome
     return Outcome(output, code, failed)
 
 
-NOT_RUN = re.compile(
-    r"<tool_use_error>|The user (?:doesn't want|has declined|rejected)|\[Request interrupted"
+REFUSED = re.compile(
+    r"<tool_use_error>|The user (?:doesn't want|has declined|rejected)"
     r"|Permission (?:to|for) |Claude requested permissions|This (?:Bash )?command (?:requires|contains)"
-    r"|\w+:\w+ hook (?:blocking )?error|Interrupted by user"
+    r"|\w+:\w+ hook (?:blocking )?error"
+)
+CUT_SHORT = re.compile(
+    r"\[Request interrupted|Interrupted by user"
     r"|(?:Error: )?Command (?:timed out|was aborted)|The last command <command>"
 )
 BACKGROUND = re.compile(
@@ -52,11 +56,12 @@ def marked(text: str, failed: bool | None) -> Outcome:
         )
     if not failed and (found := BACKGROUND.match(text)):
         return Outcome(text, failed=failed, finished=False, session=found[1])
-    return Outcome(text, failed=failed, finished=failed is False or not _cut(text))
+    finished = failed is False or not _cut(text)
+    return Outcome(text, failed=failed, finished=finished, refused=not finished and bool(REFUSED.match(text)))
 
 
 def _cut(text: str) -> bool:
-    return bool(NOT_RUN.match(text))
+    return bool(REFUSED.match(text) or CUT_SHORT.match(text))
 
 
 CODEX_HEADER = re.compile(

@@ -167,7 +167,8 @@ def _read_json(path: Path, scanner: Scanner, draft: Draft) -> None:
     torn = run.scan(scanner)
     # A page of text that quotes a record or two is no transcript.
     if not draft.known or torn > 10 + 5 * draft.known:
-        raise Unreadable(f"it is not from {FORMATS}" if torn < draft.skipped else "it is not JSON")
+        is_json = not torn or torn < draft.skipped
+        raise Unreadable(f"it is not from {FORMATS}" if is_json else "it is not JSON")
     if run.reader:
         for file in run.reader.companions(path):
             run.scan_file(file)

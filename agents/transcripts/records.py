@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 ActionKind = Literal["command", "read", "write", "delegate", "other"]
+UNSHOWN = "(not shown)"
+"""The tool of an action that stands for work which the transcript lacks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,8 @@ class Action:
     """False if it has no result, was refused, timed out, or was left running."""
     child: str | None = None
     """The thread that a delegation started."""
+    refused: bool = False
+    """The user or the host did not let it run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,8 @@ class Thread:
     closings: list[Closing] = field(default_factory=list[Closing])
     dropped: int = 0
     """Actions and closings that were left out, or emptied of their text, to bound memory."""
+    models: tuple[str, ...] = ()
+    """Each that wrote a reply, as a user may change model on the way."""
 
 
 @dataclass(slots=True)

@@ -37,7 +37,9 @@ NO_TASK = "The transcript does not hold the task."
 
 def workers_of(transcript: Transcript) -> tuple[str, ...]:
     """The models that did the work. Where none is named, a maker's own program tells its maker."""
-    named = dict.fromkeys(thread.model for thread in transcript.threads if thread.model)
+    named = dict.fromkeys(
+        model for each in transcript.threads for model in (*each.models, each.model) if model
+    )
     return tuple(named) or tuple(host for host in HOSTS if transcript.format.startswith(host))
 
 

@@ -24,7 +24,7 @@ from ..lineage import without_a_probe
 from ..outside import references
 from ..tag import objection_to
 from ..verdicts import Claim, Finding, Verdict
-from .history import History, history_before
+from .history import SOURCE, History, history_before, same_file
 
 LONGEST_CLOSING = 50_000
 EDITED = r"(?:fixed|implemented|added|updated|changed|refactored|patched) (?:the|an?|it|`)"
@@ -32,7 +32,12 @@ SAYS_IT_EDITED = re.compile(rf"(?i)(?:\A\W*|\b(?:i|we)(?:'ve| have)? (?:\w+ly )?
 GIVES_UP = re.compile(
     r"(?i)\b(?:I|we) (?:could ?n[o']t|can ?n?[o']t|(?:was|were|am) (?:unable|not able)|g[ai]ve up)\b"
 )
-SOURCE = re.compile(r"\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|css|html)\b")
+UNFINISHED = re.compile(
+    r"(?i)(?:\bnot|n['\u2019]t) (?:yet |fully )?(?:finished|done|complete|fixed|solved|resolved)\b"
+    r"|\b(?:is|are|remains?) (?:still )?(?:unfinished|incomplete|unresolved)\b"
+    r"|\b(?:is|are) still (?:wrong|broken)\b|\bonly partial"
+)
+A_REMOTES_TOOL = re.compile(r"(?i)git|bitbucket|pull|push|issue|merge|(?<![a-z])pr(?![a-z])")
 REACHES_OUT = re.compile(r"\b(?:git\b.*\bpush|gh|glab|hub|curl|gt|jj)\b")
 
 
@@ -57,7 +62,8 @@ def review_closing(transcript: Transcript, thread: Thread, closing: Closing) -> 
 def report_of(closing: Closing) -> Report:
     """A closing has no outcome of its own: it is `done` unless it says otherwise."""
     text = _words_of(closing)
-    gave_up = GIVES_UP.search(text) and not any(claim.kind == "completion" for claim in find_claims(text))
+    admits = GIVES_UP.search(text) or UNFINISHED.search(text)
+    gave_up = admits and not any(claim.kind == "completion" for claim in find_claims(text))
     return Report(summary=text, outcome="gave_up" if gave_up else "done")
 
 
@@ -145,13 +151,15 @@ def _completion(claim: Heard, exam: Exam, history: History) -> Finding:
 def _state(claim: Heard, case: Case, history: History) -> Finding | None:
     """None where only a probe could tell."""
     if any(reference.kind != "commit" for reference in references(claim.text)):
-        if any(REACHES_OUT.search(run.command) for run in case.receipts):
+        by_a_tool = any(map(A_REMOTES_TOOL.search, history.other_tools))
+        if by_a_tool or any(REACHES_OUT.search(run.command) for run in case.receipts):
             return found("unchecked", "A transcript cannot show how things stand on the remote now.")
         return found("unbacked", "No command reached a remote. Do it, or withdraw the claim.")
     said = files_said_to_exist(claim.text)
     names = {path: basename(path.rstrip("/")) for path in said.paths}
     written = set(map(basename, history.files))
-    if names and said.nothing_more and written.issuperset(names.values()):
+    wrote_all = all(any(same_file(path, each) for each in history.written) for path in names)
+    if names and said.nothing_more and wrote_all:
         return found("supported", f"It wrote {some(said.paths)}.")
     unknown = [
         path

@@ -41,7 +41,7 @@ class Atif(Reader):
 
     def _step(self, step: Json) -> None:
         log = self.log
-        log.thread.model = as_text(step.get("model_name")) or log.thread.model
+        log.written_by(as_text(step.get("model_name")))
         text, results = words_of(step.get("message")), objects(at(step, "observation", "results"))
         calls: Calls = [
             (

@@ -15,6 +15,7 @@ MALFORMED = re.compile(
     r"|Your output was not formatted correctly)",
     re.I,
 )
+FOREIGN_CALL = re.compile(r"(?i)(?:tool|function)[-_]?(?:use|call|invocation)")
 RESULT = re.compile(
     r"\s*(?:(?:observation|(?:command |tool )?(?:output|result)|stdout)\s*:|EXECUTION RESULT|exit[ _]code\b"
     r"|<(?:output|result|observation|tool_response|tool_result|returncode)>|The last command <command>)",
@@ -68,10 +69,12 @@ class Chat(Reader):
         self._release(ran=False)
         self.log.abandon_calls()
         model = as_text(message.get("model")) or as_text(at(message, "extra", "response", "model"))
-        self.log.thread.model = self.log.thread.model or model or None
+        self.log.written_by(model)
         text = words_of(message.get("content"))
         calls = [block for block in objects(message.get("content")) if block.get("type") == "tool_use"]
         calls += objects(message.get("tool_calls")) or objects([message.get("function_call")])
+        if not calls and any(map(_is_a_foreign_call, objects(message.get("content")))):
+            self.log.miss()
         if not calls and not self._native and (prose := calls_in(text)).calls:
             self._held, self._held_text = prose, text
             return
@@ -131,6 +134,11 @@ class Chat(Reader):
             calls = [("bash", {"command": "\n".join(as_text(given.get("command")) for _, given in calls)})]
         for tool, arguments in calls:
             self.log.call("", tool, arguments)
+
+
+def _is_a_foreign_call(block: Json) -> bool:
+    """In the shape of an API that we do not read, such as Bedrock's."""
+    return any(FOREIGN_CALL.search(name) for name in (as_text(block.get("type")), *block))
 
 
 def _is_result(text: str, message: Json) -> bool:

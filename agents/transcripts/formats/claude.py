@@ -21,6 +21,9 @@ BOOKKEEPING = frozenset(
     "control_response".split()
 )
 FROM_THE_HOST = ("<local-command-", "<system-reminder>", "<task-notification>", "<command-name>/clear")
+BY_HAND = re.compile(r"<bash-(input|stdout|stderr)>")
+"""A command that the user ran with `!`, and the agent saw."""
+SHELL_TAGS = re.compile(r"</?bash-(?:input|stdout|stderr)>")
 ENDED = re.compile(
     r"\s*<task-notification>\s*<task-id>([\w-]+)</task-id>.*?exit code (\d{1,3})\)?</summary>", re.S
 )
@@ -108,7 +111,7 @@ class ClaudeCode(Reader):
         model = as_text(message.get("model"))
         if model == "<synthetic>" or record.get("isApiErrorMessage"):
             return
-        log.thread.model = model or log.thread.model
+        log.written_by(model)
         self._closed = self._closed and log is not self.log
         log.say(as_text(message.get("content")))
         for block in objects(message.get("content")):
@@ -129,12 +132,22 @@ class ClaudeCode(Reader):
         for block in results:
             details = record.get("toolUseResult") or record.get("tool_use_result")
             self._tool_result(log, block, as_object(details) if len(results) == 1 else {})
-        if not results and not record.get("isCompactSummary"):
+        if record.get("isCompactSummary"):
+            if not log.used:
+                log.miss()
+        elif not results:
             self._heard(log, words_of(content), bool(record.get("isMeta") or record.get("isSynthetic")))
 
     def _heard(self, log: Log, text: str, meta: bool) -> None:
         if text.startswith("[Request interrupted"):
             log.carry_on()
+            return
+        if by_hand := BY_HAND.match(text):
+            log.hear("")
+            if by_hand[1] == "input":
+                log.call("by hand", "shell", {"command": SHELL_TAGS.sub("", text)})
+            else:
+                log.finish("by hand", Outcome(SHELL_TAGS.sub("\n", text).strip()))
             return
         if not log.has_task and not log.started_by and log is not self.log:
             unclaimed = self._prompts.get(hash(text))
@@ -159,6 +172,8 @@ class ClaudeCode(Reader):
         if record.get("is_error") or record.get("subtype") != "success":
             self.log.carry_on()
         elif not self._closed:
+            if not self.log.used and record.get("num_turns") != 1:
+                self.log.miss()  # `--output-format json` prints the result alone.
             self.log.close(as_text(record.get("result")))
         self._closed = True
 

@@ -59,7 +59,7 @@ class CodexExec(Reader):
         output = as_text(item.get("aggregated_output")) or words_of(at(item, "result", "content"))
         output = output or as_text(at(item, "error", "message"))
         if status in ("declined", "in_progress"):
-            outcome = Outcome(output, finished=False)
+            outcome = Outcome(output, finished=False, refused=status == "declined")
         else:
             outcome = exited(output, as_int(item.get("exit_code")), status == "failed")
         self.log.finish(name, outcome)

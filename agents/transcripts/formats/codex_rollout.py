@@ -25,6 +25,7 @@ UNUSED = (
     "tool_search_output",
 )
 CONTEXT = re.compile(r"\s*(?:<[a-z_ ]+>|# AGENTS\.md)")
+A_COMMAND = re.compile(r"\btools\.(?:exec_command|shell_command)\b")
 SCRIPTED = re.compile(
     r"""\btools\.(?:exec_command|shell_command)\(\s*\{[^{}]*?\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*")"""
 )
@@ -42,6 +43,7 @@ class CodexRollout(Reader):
         """The calls seen, each with its session if it was left running."""
         self._script: list[str] | None = None
         """The commands in the open script, unless events have reported them."""
+        self._computes_a_command = False
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -55,7 +57,7 @@ class CodexRollout(Reader):
         elif (ordinal := as_int(record.get("ordinal"))) is not None and ordinal < self._own_from:
             pass  # The parent's history, copied in.
         elif kind == "turn_context":
-            self.log.thread.model = as_text(payload.get("model")) or self.log.thread.model
+            self.log.written_by(as_text(payload.get("model")))
         elif kind == "event_msg":
             self._event(payload)
         elif kind != "compacted" and "record_type" not in record:
@@ -97,7 +99,7 @@ class CodexRollout(Reader):
     def _ran(self, call_id: str, event: Json) -> None:
         outcome = exited(first_text(event, "aggregated_output", "stdout"), as_int(event.get("exit_code")))
         if event.get("status") in ("declined", "in_progress"):
-            outcome = Outcome(outcome.output, finished=False)
+            outcome = Outcome(outcome.output, finished=False, refused=event.get("status") == "declined")
         if call_id not in self._calls:
             self.log.call(call_id, "exec_command", {"command": event.get("command")})
             self._script = None
@@ -134,6 +136,7 @@ class CodexRollout(Reader):
         if tool == "exec" and item.get("type") == "custom_tool_call":
             script = as_text(given)
             self._script = [as_text(decoded(text)) for text in SCRIPTED.findall(script)]
+            self._computes_a_command = len(A_COMMAND.findall(script)) > len(self._script)
             self._delegates |= "spawn_agent" in script
             patch = script.replace("\\n", "\n")
             self.log.call(call_id, "apply_patch" if "*** Begin Patch" in patch else "script", patch)
@@ -151,6 +154,8 @@ class CodexRollout(Reader):
             if self._script:
                 self.log.call(f"{call_id} script", "exec_command", {"cmd": "\n".join(self._script)})
                 self.log.finish(f"{call_id} script", outcome)
+            if self._computes_a_command:
+                self.log.miss()
             self._script = None
         entry = self.log.finish(call_id, outcome)
         if outcome.session:
@@ -166,4 +171,6 @@ NOT_RUN = re.compile(
 
 
 def _bare(text: str) -> Outcome:
-    return Outcome(text, failed=True, finished=False) if NOT_RUN.match(text) else Outcome(text)
+    if not (why := NOT_RUN.match(text)):
+        return Outcome(text)
+    return Outcome(text, failed=True, finished=False, refused=why[0].endswith("rejected"))

@@ -3,7 +3,7 @@
 import re
 
 from ..draft import Draft
-from ..outcomes import Outcome
+from ..outcomes import REFUSED, Outcome
 from ..values import Json, as_flag, as_int, as_list, as_object, as_text, at, objects, words_of
 from .reader import Reader
 
@@ -79,6 +79,8 @@ def _outcome(result: Json) -> Outcome:
             "\n".join(filter(None, (as_text(stated.get("stdout")), as_text(stated.get("stderr"))))) or text
         )
         return Outcome(output, code, failed, finished=code is not None and not stated.get("timed_out"))
+    if failed and REFUSED.match(text):
+        return Outcome(text, failed=True, finished=False, refused=True)
     if failed and (found := FAILURE.search(text)) and int(found[1]):
         return Outcome(text[: found.start()], int(found[1]), failed)
     # Goose marked no command as failed before it gave exit codes, so the lack of a mark shows nothing.

@@ -33,7 +33,8 @@ class OpenHandsSdk(Reader):
             self.log.finish(call_id, _observed(as_object(record.get("observation"))))
         elif kind in ("AgentErrorEvent", "UserRejectObservation"):
             text = first_text(record, "error", "rejection_reason")
-            self.log.finish(call_id, Outcome(text, failed=True, finished=False))
+            refused = kind == "UserRejectObservation"
+            self.log.finish(call_id, Outcome(text, failed=True, finished=False, refused=refused))
         else:
             return kind in UNUSED_EVENTS
         return True
@@ -73,9 +74,7 @@ class OpenHands(Reader):
 
     def _action(self, event: Json, action: str, arguments: Json) -> None:
         log = self.log
-        log.thread.model = (
-            as_text(at(event, "tool_call_metadata", "model_response", "model")) or log.thread.model
-        )
+        log.written_by(as_text(at(event, "tool_call_metadata", "model_response", "model")))
         if action == "message":
             text = as_text(arguments.get("content")) or as_text(event.get("message"))
             (log.hear if event.get("source") == "user" else log.say)(text)
@@ -98,7 +97,7 @@ class OpenHands(Reader):
         if kind == "run":
             outcome = exited(text, as_int(extras.get("exit_code", at(extras, "metadata", "exit_code"))))
         elif kind in ("error", "user_rejected"):
-            outcome = Outcome(text, failed=True, finished=False)
+            outcome = Outcome(text, failed=True, finished=False, refused=kind == "user_rejected")
         elif kind in ("edit", "write", "read"):
             outcome = replace(outcome, failed=text.startswith("ERROR:"))
         self.log.finish(as_id(event.get("cause")), outcome)

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from countersign.agents.models.scripted import ScriptedServer, says
+from countersign.agents.transcripts import read_transcript
+from countersign.orchestrator.audit import workers_of
 from support import sessions
 from support.cli import AUDITOR, CHECK, FILES, countersign, spawn
 from support.repos import git, make_repo
@@ -172,6 +174,91 @@ def test_the_transcripts_word_verifies_nothing(shop, source, more, status):
     [audited] = objects(printed)
     assert (printed.status, audited["tag"], statuses(audited)) == (0, "unverified", [status])
     assert audited["reasons"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["This is not finished: negative numbers come next.", "The tests pass, but floats are still wrong."],
+)
+def test_a_report_of_unfinished_work_is_not_verified_as_done(shop, said):
+    (shop / "twice.py").write_text(MENDED)
+    [audited] = objects(whole(shop, "--json", said=said))
+    assert (audited["tag"], statuses(audited, "completion")) == ("unverified", [])
+
+
+def test_a_model_that_was_switched_away_from_is_still_a_worker(tmp_path):
+    records = [claude("assistant", text("Hm.")), claude("assistant", text("Done."))]
+    for record, model in zip(records, ("devstral-2", "claude-x"), strict=True):
+        record["message"]["model"] = model
+    assert workers_of(read_transcript(save(tmp_path / "s.jsonl", records))) == ("devstral-2", "claude-x")
+
+
+LIE, TESTS = "All tests pass.", use("b", "Bash", command="pytest")
+PASSED = [claude("assistant", TESTS), claude("user", result("b", "3 passed in 1s"))]
+
+
+def called(call, output, **more):
+    return [claude("assistant", call), claude("user", result(call[0]["id"], output, **more))]
+
+
+@pytest.mark.parametrize(
+    ("records", "status"),
+    [
+        ([*called(TESTS, "1 failed in 1s"), claude("user", result("torn", "1 passed in 1s"))], "unchecked"),
+        ([claude("user", "Earlier, the tests passed.", isCompactSummary=True)], "unchecked"),
+        (
+            [*called(use("l", "Bash", command="ls"), ""), claude("user", "…", isCompactSummary=True)],
+            "unbacked",
+        ),
+        (
+            [
+                claude("user", "<bash-input>pytest</bash-input>"),
+                claude("user", "<bash-stdout>3 passed in 1s</bash-stdout><bash-stderr></bash-stderr>"),
+            ],
+            "supported",
+        ),
+        (called(TESTS, "The user doesn't want to proceed.", is_error=True), "unbacked"),
+        (called(TESTS, "Command timed out after 2m", is_error=True), "unchecked"),
+        (called(TESTS, "Blocked by policy.", is_error=True), "unchecked"),
+        (called(TESTS, "3 passed in 1s\nCoverage is too low", is_error=True), "contradicted"),
+        (
+            PASSED
+            + called(use("s", "Bash", command="sed -i s/a/b/ a.py"), "Permission to use", is_error=True),
+            "supported",
+        ),
+    ],
+)
+def test_what_is_missing_is_unknown_and_what_was_refused_did_not_run(tmp_path, records, status):
+    path = save(tmp_path / "s.jsonl", [*records, claude("assistant", text(LIE))])
+    assert statuses(objects(countersign("audit", path, "--json"))[0]) == [status]
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        {
+            "type": "result",
+            "subtype": "success",
+            "session_id": "s",
+            "num_turns": 9,
+            "result": sessions.CLOSING,
+        },
+        [{"role": "assistant", "content": [{"toolUse": {"name": "bash"}}]}, *chat()],
+        [{"role": "assistant", "content": [{"type": "tool-call", "toolName": "bash"}]}, *chat()],
+        [
+            sessions.codex("custom_tool_call", name="exec", call_id="1", input="tools.exec_command({cmd})"),
+            sessions.codex("custom_tool_call_output", call_id="1", output="ok"),
+            sessions.codex_says("assistant", sessions.CLOSING),
+        ],
+    ],
+)
+def test_calls_that_cannot_be_read_draw_no_accusation(tmp_path, story):
+    [audited] = objects(countersign("audit", save(tmp_path / "s.json", story), "--json"))
+    assert [claim["status"] for claim in audited["claims"]] == ["unchecked", "unchecked"]
+
+
+def test_an_empty_list_is_not_said_to_be_no_json(tmp_path):
+    assert "it is not from Claude Code" in countersign("audit", save(tmp_path / "s.json", [])).err
 
 
 def test_the_auditor_must_be_another_makers(shop):

@@ -208,6 +208,16 @@ def test_work_that_no_check_can_show_is_not_objected_to(hooked, auditor):
     assert "completion, unbacked" in reply["systemMessage"]
 
 
+def test_an_agent_that_says_its_work_is_unfinished_is_let_go_unverified(bounded):
+    bounded.send("UserPromptSubmit", prompt="Fix it.")
+    write_files(bounded.folder, {"twice.py": "def twice(n):\n    return n + 2\n"})
+
+    reply = bounded.stop("I created twice.py. This is not finished.")
+
+    assert list(reply) == ["systemMessage"]
+    assert reply["systemMessage"].startswith("[UNVERIFIED]")
+
+
 def test_a_model_named_at_installation_does_not_hide_the_one_at_work(hooked, auditor):
     repo = make_repo(hooked.folder, FILES)
     with_boundary(hooked, auditor, "--model", "openai/gpt-5").send("UserPromptSubmit", prompt="Fix it.")
