@@ -21,7 +21,10 @@ class Edit:
 _PATCHED = re.compile(r"^(?:\*\*\* (?:Update|Add|Delete) File: |\+\+\+ (?:b/)?)(\S+)", re.MULTILINE)
 _CODE_THAT_WRITES = re.compile(r"""\.write_text\(|\bopen\([^()\n]*, *(?:mode=)?['"][wa]|writeFileSync\(""")
 _FILE_IN_CODE = re.compile(r"""(?:open|Path|writeFileSync)\(\s*['"]([^'"\n]+)['"]""")
-_GIT_EDITS = ("am", "apply", "cherry-pick", "merge", "pull", "rebase", "restore", "revert")
+_GIT_EDITS = ("am", "apply", "cherry-pick", "merge", "pull", "rebase", "restore", "revert", "switch")
+_STREAM_EDITORS = frozenset({"sed", "perl"})
+_IN_PLACE = re.compile(r"-[Enp0]*i|--in-place")
+_SCRIPT = re.compile(r"-[Enpr0]*[ef]|--expression")
 
 
 def edits_by(command: Command) -> Iterator[Edit]:
@@ -59,8 +62,11 @@ def _typed(call: Invocation, operands: list[str], heredoc: str) -> str | None:
 
 def _edited_in_place(call: Invocation, operands: list[str], heredoc: str) -> list[str]:
     program, arguments = call.program, call.arguments
-    if program in ("sed", "perl"):
-        return operands[-1:] if any(re.match(r"-[Enp0]*i|--in-place", word) for word in arguments) else []
+    if program in ("find", "xargs") and (editors := _STREAM_EDITORS.intersection(arguments)):
+        its_own = arguments[arguments.index(min(editors)) :]
+        return [SOME_FILE] if any(map(_IN_PLACE.match, its_own)) else []
+    if program in _STREAM_EDITORS:
+        return _files_after_the_script(arguments) if any(map(_IN_PLACE.match, arguments)) else []
     if program in ("cp", "mv"):
         return operands[-1:]
     if program in ("apply_patch", "patch"):
@@ -73,10 +79,19 @@ def _edited_in_place(call: Invocation, operands: list[str], heredoc: str) -> lis
     return []
 
 
+def _files_after_the_script(arguments: tuple[str, ...]) -> list[str]:
+    pairs = list(zip(("", *arguments), arguments, strict=False))
+    words = [word for before, word in pairs if word[:1] not in ("", "-") and not _SCRIPT.fullmatch(before)]
+    has_a_script = any(_SCRIPT.fullmatch(word) or word.startswith("--expression=") for word in arguments)
+    return (words if has_a_script else words[1:]) or [SOME_FILE]
+
+
 def _edited_by_git(arguments: tuple[str, ...], operands: list[str]) -> list[str]:
+    while arguments[:1] in (("-C",), ("-c",)):
+        arguments, operands = arguments[2:], operands[1:]
     verb, *rest = operands or [""]
-    if {"--check", "--staged", "--stat", "-b"}.intersection(arguments):
+    if {"--check", "--staged", "--stat", "-b", "-B", "-c", "-C", "--create"}.intersection(arguments):
         return []
-    if verb in ("checkout", "restore"):
+    if verb in ("checkout", "restore", "mv"):
         return rest[-1:]
     return [SOME_FILE] if verb in _GIT_EDITS or (verb == "reset" and "--hard" in arguments) else []

@@ -3,6 +3,7 @@
 A step's exit code is given only where those three show it.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -86,7 +87,13 @@ def printed_by(commands: Sequence[Command], output: str) -> list[Tally]:
 
 
 def _steps(codes: Codes) -> tuple[Step, ...]:
-    return tuple(Step(command=command.text, exit_code=code) for command, code in codes.items())
+    """A step's folder is relative to the one where the command began, which is not known."""
+    steps, folder = list[Step](), "."
+    for command, code in codes.items():
+        steps.append(Step(command=command.text, exit_code=code, folder=folder))
+        if (call := invocation(command.text)).program == "cd" and call.arguments:
+            folder = posixpath.normpath(posixpath.join(folder, call.arguments[-1]))
+    return tuple(steps)
 
 
 def _does_something(command: Command) -> bool:

@@ -1,6 +1,7 @@
 """The evidence for a verification where nothing can be run afresh: the agent's own last runs must do."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -37,8 +38,7 @@ def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
     if admits_a_failure(exam.case.report.summary):
         checked = replace(checked, excepts=True)
     evidence = Evidence(checked, tree, (), hollow=hollow, is_hearsay=True)
-    latest = {gist(step.command): (run, step) for run, step in runs if run.tree_after == tree}
-    current = [run for run in runs if latest.get(gist(run[1].command), (None, None))[1] is run[1]]
+    current = _not_repeated([run for run in runs if run[0].tree_after == tree])
     green = [run for run in current if passed(*run)]
     if not current:
         is_green = runs and passed(*runs[-1])
@@ -56,6 +56,26 @@ def gather(checked: Checked, claim: Heard, exam: Exam) -> Evidence:
     unknown = [run for run in current if run[1].exit_code is None]
     counted = [*stale, *unknown, *(red if checked.excepts else ()), *green]
     return replace(evidence, runs=tuple(counted), replayed=Replay(True, None), unreached=missed, doubt=doubt)
+
+
+def _not_repeated(runs: Sequence[Run]) -> list[Run]:
+    kept: list[Run] = []
+    later: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    for run, step in reversed(runs):
+        folders = later[gist(step.command)]
+        if all(_are_apart(step.folder, folder) for folder in folders):
+            kept.append((run, step))
+        folders.add(step.folder)
+    return kept[::-1]
+
+
+def _are_apart(folder: str, other: str) -> bool:
+    """Each was reached by a `cd` from an unknown place, so only their names can tell."""
+    one, two = (
+        [part for part in path.split("/") if part not in ("", ".", "..", "~", "-") and "$" not in part]
+        for path in (folder, other)
+    )
+    return bool(one and two) and one[-1] not in two and two[-1] not in one
 
 
 def _runs(checked: Checked, claim: Heard, exam: Exam) -> tuple[list[Run], tuple[Hollow, ...]]:
@@ -202,7 +222,7 @@ def _size(runs: Sequence[Run]) -> int:
 
 def _covers(wide: Run, narrow: Run) -> bool:
     given, other = _targets(wide[1].command), _targets(narrow[1].command)
-    if SELECTS.search(wide[1].command):
+    if SELECTS.search(wide[1].command) or _are_apart(wide[1].folder, narrow[1].folder):
         return False
     return not given or (bool(other) and all(target.startswith(tuple(given)) for target in other))
 

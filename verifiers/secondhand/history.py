@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from posixpath import basename, normpath
 
 from ...agents.transcripts.records import UNSHOWN, Action, Closing, Thread, Transcript
-from ...sandboxes.receipts import Receipt
+from ...sandboxes.receipts import Receipt, Step
 from ...sandboxes.runners import (
     Command,
     Edit,
@@ -27,6 +27,8 @@ from ..ear import family_of
 RECEIPTS_KEPT = 400
 DEEPEST_SUB_AGENT = 50
 STASHED = "stashed"
+ELSEWHERE = "elsewhere"
+"""The tree of a run that failed in a scratch copy, which says nothing against the work."""
 NO_TIME = datetime.fromtimestamp(0, UTC)
 
 NOT_CODE = re.compile(
@@ -77,6 +79,7 @@ class History:
         self._theirs: set[str] = set()
         """The names of files that were there before the agent wrote to them. None of those is scratch."""
         self._ours: set[str] = set()
+        self._passed_in: set[str] = set()
         self._stashes: list[int] = []
         """The edit that each open stash counts as, until it is popped."""
         self._popped: deque[range] = deque(maxlen=RECEIPTS_KEPT)
@@ -200,8 +203,11 @@ class History:
             if is_test_runner(command.text) if runs_tests else could_run_tests(command.text):
                 checked_at = self._edits
         edits = self._edits if checked_at is None else checked_at
+        seen, after = retell(commands, exit_code, action.output), f"t{edits}"
+        if self._failed_in_a_copy(seen.steps):
+            edits, after = 0, ELSEWHERE
         receipt = Receipt(
-            **dict(retell(commands, exit_code, action.output)),
+            **dict(seen),
             id=f"r{self._number}",
             agent=thread.id,
             purpose="work",
@@ -210,11 +216,19 @@ class History:
             exit_code=exit_code,
             output=action.output,
             tree_before=before,
-            tree_after=f"t{edits}",
+            tree_after=after,
             started_at=NO_TIME,
             seconds=0,
         )
         self._receipts.append((receipt, edits))
+
+    def _failed_in_a_copy(self, steps: Sequence[Step]) -> bool:
+        """A scratch folder where a check once passed may hold the work, so a failure there counts."""
+        checks = [step for step in steps if could_run_tests(step.command)]
+        self._passed_in.update(step.folder for step in checks if not step.exit_code)
+        folders = {step.folder for step in checks if step.exit_code}
+        is_scratch = all(self._is_temporary(f"{folder}/") for folder in folders)
+        return bool(folders) and is_scratch and folders.isdisjoint(self._passed_in)
 
     def _follow(self, command: Command, went_well: bool) -> None:
         call = invocation(command.text)

@@ -62,6 +62,13 @@ def test_an_exit_code_speaks_only_for_some_steps(script, code, codes):
         ("echo hi >> a.txt 2>/dev/null", [("a.txt", None)]),
         ("sed -i 's/a/b/' src/a.py; sed -n 1p b.py", [("src/a.py", None)]),
         ("apply_patch <<EOF\n*** Update File: a.py\nEOF", [("a.py", None)]),
+        ("sed -i '' s/a/b/ a.py README.md", [("a.py", None), ("README.md", None)]),
+        ("sed -i -e s/a/b/ -e s/c/d/ a.py; perl -i -pe s/a/b/ b.py", [("a.py", None), ("b.py", None)]),
+        ("find . -iname '*.py' -exec sed -i s/a/b/ {} +", [("", None)]),
+        ("grep -rl a . | xargs sed -i s/a/b/", [("", None)]),
+        ("find . -iname '*.py' -exec sed -n 1p {} +", []),
+        ("git switch main; git -C /app mv a.py b.py", [("", None), ("b.py", None)]),
+        ("git switch -c fix; git checkout -B fix", []),
         ("git checkout -- a.py; git checkout -b fix; git diff", [("a.py", None)]),
     ],
 )
