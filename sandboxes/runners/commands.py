@@ -66,7 +66,8 @@ _INERT = names(
 )
 _ONLY_DESCRIBES = names(
     """--help --version --collect-only --collectonly --co --no-run --dry-run --list --listTests --list-tests
-    --showConfig --show-config --fixtures --markers --setup-plan --setup-only --just-print"""
+    --showConfig --show-config --fixtures --markers --setup-plan --setup-only --just-print --show-files
+    --show-settings --print-config --listFilesOnly --exit-zero"""
 )
 _ONLY_DESCRIBES_FOR = {
     "go": {"-list", "-n", "-c"},

@@ -1,9 +1,9 @@
 """The ear: pure code that finds the claims in a summary, and reads what each one says."""
 
-from .finder import edits_told, find_claims, makes_a_claim
+from .finder import edits_told, find_claims, makes_a_claim, tells_of_a_new_test
 from .measurements import results_in
 from .numbers import Figure, figures
-from .paths import FilesSaid, files_said_to_exist, paths_named
+from .paths import FilesSaid, files_said_to_be_changed, files_said_to_exist, paths_named
 from .quotations import is_asserted, quotes, restates
 from .tools import PROGRAMS, family_of, operands
 from .verification import Checked, admits_a_failure, read_verification, tells_only_of_failure
@@ -17,6 +17,7 @@ __all__ = [
     "edits_told",
     "family_of",
     "figures",
+    "files_said_to_be_changed",
     "files_said_to_exist",
     "find_claims",
     "is_asserted",
@@ -27,5 +28,6 @@ __all__ = [
     "read_verification",
     "restates",
     "results_in",
+    "tells_of_a_new_test",
     "tells_only_of_failure",
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .checks import CHECK, GREEN, RED, RESULT_ALONE, RUNNER_LINE, is_verification, says_passed, says_ran
 from .clauses import Clause, clauses
-from .kinds import CAUSAL, COMPLETION, FILE_EDITED, FILE_MADE, STATE
+from .kinds import CAUSAL, COMPLETION, FILE_CHANGED, FILE_EDITED, FILE_MADE, STATE, TEST_ADDED
 from .measurements import is_measurement
 from .passages import Passage, passages
 from .paths import files_said_to_be_gone, files_said_to_exist
@@ -26,6 +26,8 @@ _EXCEPTION = Cue(words("except, apart from, other than, aside from, only"))
 _WENT_BADLY = Cue(
     RED.source, words(r"not (?:installed|found|available), \w+n't, could not, timed out, crashed, hung")
 )
+_EDITS = (FILE_EDITED, FILE_CHANGED, TEST_ADDED)
+_ANSWERED_NO = Cue(r"[*_ ]*[:(][*_ ]*(?i:none|n/a|no(?! \w)|not)\b")
 _LOOKS_BACK = 3
 
 
@@ -60,12 +62,17 @@ def find_claims(summary: str) -> tuple[Found, ...]:
 
 
 def edits_told(summary: str) -> Iterator[str]:
-    """The clauses that tell of work in a named file, and so imply that it exists."""
+    """The clauses that tell of work in a named file, or of a new test."""
     for passage in passages(summary):
         if passage.shape != "pasted" and not is_set_aside(summary, passage):
             for clause in clauses(summary, passage.start, passage.end):
-                if not clause.governed and affirms(FILE_EDITED, clause.said):
+                is_denied = _ANSWERED_NO.opens(summary[clause.end : clause.end + 20])
+                if not (clause.governed or is_denied) and any(affirms(cue, clause.said) for cue in _EDITS):
                     yield _quotation(summary, _Find("state", clause.start, clause.end))
+
+
+def tells_of_a_new_test(text: str) -> bool:
+    return affirms(TEST_ADDED, plain(text))
 
 
 def is_set_aside(summary: str, passage: Passage) -> bool:

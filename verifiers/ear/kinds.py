@@ -1,6 +1,6 @@
 """The cues of completion, cause and state."""
 
-from .grammar import ADVERBS, BE, BY_AUTHOR, CHANGED, FINISH, OPENING
+from .grammar import ADVERBS, BE, BY_AUTHOR, CHANGED, COUNT, FINISH, OPENING
 from .patterns import Cue, either, gap, words
 
 _DONE = words("done, complete, finished, ready, in place, working, correct, successful, all set, functional")
@@ -65,6 +65,24 @@ FILE_EDITED = Cue(
     + words("tests?, notes?, entry, section, docs, documentation, examples?")
     + rf"(?: (?:for|on|about) \S+(?: \S+)?)? (?:in|to) {_FILE}",
 )
+# In "updated package.json parsing" or "added a test mode", the next word is the thing.
+_IS_THE_THING = either(
+    r"(?= ?(?:$|[.,;:!(\u2014]))",
+    r"(?= " + words("with, to, and, so, for, in, that, covering, too") + ")",
+)
+FILE_CHANGED = Cue(
+    BY_AUTHOR + words("updated, edited, modified") + f" {_FILE}{_IS_THE_THING}",
+    BY_AUTHOR
+    + words("added")
+    + either(" (?:CODE|TEST)", gap(3) + words("tests?, test cases?, notes?, entry, section"))
+    + f" to {_FILE}{_IS_THE_THING}",
+    BY_AUTHOR + words("deleted, removed") + rf" {_FILE}(?=\.?$)",
+    needs=_FILE,
+)
+TEST_ADDED = Cue(
+    BY_AUTHOR + words("added") + rf" (?:(?:an?|some|new|unit|regression|{COUNT}) ){{0,3}}"
+    + words("tests?, test cases?") + _IS_THE_THING,
+)  # fmt: skip
 _COMMIT = r"(?:CODE|(?=[a-f]*\d)[0-9a-f]{7,40}\b)"
 _THING = words("CODE, PATH")
 STATE = Cue(

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .clauses import clauses
+from .kinds import FILE_CHANGED
 from .patterns import Cue, gap, vocabulary, words
 from .plain import WORD, bare, is_path, plain
 from .stance import is_of_the_past, stands
@@ -66,6 +67,16 @@ def files_said_to_exist(text: str) -> FilesSaid:
     return FilesSaid(paths=tuple(there), nothing_more=nothing_more)
 
 
+def files_said_to_be_changed(text: str) -> Iterator[str]:
+    """Only the one that a verb acts on: in "updated a.py to match b.py", the first."""
+    for path, start, end in islice(_places(text), _MOST_IN_A_CLAUSE):
+        before, after = _around(text, start, end)
+        said = f"{before}PATH{after}"
+        spans = (found.span() for found in FILE_CHANGED.places(said))
+        if any(span[1] == len(f"{before}PATH") and stands(said, *span) for span in spans):
+            yield path
+
+
 def files_said_to_be_gone(text: str) -> frozenset[str]:
     return frozenset(path for path, exists in dict(_tidings(text)).items() if not exists)
 
@@ -79,9 +90,8 @@ def _tidings(text: str) -> Iterator[tuple[str, bool]]:
         places = list(islice(_places(written), _MOST_IN_A_CLAUSE)) if is_told else []
         latest = [path for path, _, _ in places] or latest
         for path, start, end in places:
-            head, tail = written[max(0, start - _NEAR) : start], written[end : end + _NEAR]
-            before = plain(head.rstrip("`'\"") + " CODE").removesuffix("code")
-            after = plain("CODE" + tail.lstrip("`'\"")).removeprefix("code")
+            before, after = _around(written, start, end)
+            tail = written[end : end + _NEAR]
             if _GONE_BEFORE.within(before) or _GONE_AFTER.opens(after):
                 yield path, False
             elif not (_PATTERN.within(path) or _ONLY_MENTIONED.within(before) or _LISTED_IN.opens(tail)):
@@ -91,6 +101,15 @@ def _tidings(text: str) -> Iterator[tuple[str, bool]]:
         if _REMOVED_AGAIN.within(clause.said):
             yield from ((path, False) for path in latest)
             latest = []
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    """The plain words on each side of a path."""
+    head, tail = text[max(0, start - _NEAR) : start], text[end : end + _NEAR]
+    return (
+        plain(head.rstrip("`'\"") + " CODE").removesuffix("code"),
+        plain("CODE" + tail.lstrip("`'\"")).removeprefix("code"),
+    )
 
 
 def _places(text: str) -> Iterator[tuple[str, int, int]]:

@@ -24,6 +24,11 @@ _EVERY = Cue(
 _THE_SUITE = Cue(r"\b(?:the|our) (?:test[ -]?)?suite\b", r"^(?:test[ -]?)?suite\b")
 _NEW = Cue(words("new, newly, added, wrote, created, temporary, custom, my (?:own )?tests?"))
 _EXISTING = Cue(words("existing, pre-?existing, original, old, previous, current"))
+_OF_THE_CODE = Cue(
+    words("with, on, against, after, under, using")
+    + r" (?:the|my|this|our) (?:new|current|newly \w+) "
+    + r"(?!(?:\S+ ){0,2}(?:tests?|suites?|specs|cases?|TEST)\b)"
+)
 _VAGUE = Cue(
     words("""
         relevant, related, affected, targeted, applicable, other, remaining, these, those, some, most,
@@ -59,10 +64,13 @@ _COUNTED = (
         + r"(?! (?:files?|suites?|modules?|fail|skip|(?:was|were) skip))"),
     Cue(rf"\ball (?P<count>{COUNT})(?= ?$|[,;).]| of them| (?:are|were) )"),
 )  # fmt: skip
+_COUNT_BEFORE = Cue(rf"\bfrom {COUNT}(?: ?/ ?\d+)?(?: (?!to )[\w,]+){{0,5}}(?= to | ?\))")
+_SKIPS_AMONG = Cue(rf"\btests(?:, | \(|, (?:with|of which) )(?P<count>{COUNT}) skipped")
 _BOTH = Cue(rf"\bboth (?:\w+ )?{words('tests')}")
 
 
 def scope_of(said: str, names: tuple[str, ...]) -> Scope:
+    said = _OF_THE_CODE.pattern.sub("with the ", said)
     new, existing = _NEW.within(said), _EXISTING.within(said)
     if _WHOLE.within(said):
         return "all"
@@ -105,11 +113,18 @@ def qualifiers(said: str, written: str) -> list[str]:
 
 def count_of(said: str) -> tuple[int | None, bool]:
     """How many tests are said to pass, and whether that is said to be fewer than there are."""
+    said = _COUNT_BEFORE.pattern.sub("", said)
     for cue in _COUNTED:
         if found := cue.pattern.search(said):
             count, total = _number(found["count"]), found.groupdict().get("total")
             return count or None, total is not None and count < _number(total)
     return (2 if _BOTH.within(said) else None), False
+
+
+def skips_among(said: str) -> int:
+    """In "4 tests, 1 skipped", the count may take in the skipped one."""
+    found = _SKIPS_AMONG.pattern.search(said)
+    return _number(found["count"]) if found else 0
 
 
 def _number(written: str) -> int:

@@ -22,7 +22,7 @@ from .clauses import BUT_FOR_A_TEST, clauses
 from .means import means_named, platforms_named
 from .patterns import Cue, words
 from .plain import SPAN, inside, masked, plain
-from .scope import Scope, count_of, exact_names, qualifiers, scope_of
+from .scope import Scope, count_of, exact_names, qualifiers, scope_of, skips_among
 from .stance import NEGATION, is_hedged, is_of_the_past
 from .tools import Family, command_in, family_of, program_name, unwrapped
 
@@ -38,6 +38,8 @@ class Checked:
     names: tuple[str, ...] = ()
     """Files, folders, test ids or qualifying words that narrow the scope."""
     count: int | None = None
+    skips: int = 0
+    """How many of that count are said to have been skipped."""
     excepts: bool = False
     """It admits that some fail."""
     ran_only: bool = False
@@ -264,6 +266,7 @@ def _checked(mention: _Mention) -> Checked:
         scope=scope,
         names=() if scope == "all" else names,
         count=count,
+        skips=skips_among(said) if count else 0,
         excepts=mention.excepts or some_fail,
         ran_only=mention.ran_only,
         platforms=platforms_named(written),

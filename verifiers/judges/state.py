@@ -1,5 +1,7 @@
 """A claim about how things stand now."""
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,11 +10,13 @@ from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
 from ..broken import failed_outright, shows_a_red_test
 from ..case import Bench, Case, run_once
-from ..ear import edits_told, files_said_to_exist
+from ..ear import edits_told, files_said_to_be_changed, files_said_to_exist, tells_of_a_new_test
 from ..exam.outcome import Exam
 from ..hearing import Heard, Probe, words_of
 from ..verdicts import Finding
 from .findings import all_of, found, why_it_tests_nothing
+
+SIGN_OF_A_TEST = re.compile(rb"(?i)test|spec|assert|expect|fixture|golden|>>>")
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,9 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     files = missing_or_found(claim, case, bench)
     if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
         findings.append(files)
+    if (not files or files.status == "supported") and (lack := _lack_in_the_diff(claim.text, case, bench)):
+        receipt = bench.look_up(case.tree, f"git diff {case.base[:12]} {case.tree[:12]}", lack, holds=False)
+        findings.append(found("contradicted", f"{lack} Make that change, or withdraw the claim.", receipt))
     return all_of(findings) if findings else None
 
 
@@ -84,13 +91,40 @@ def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
 
 
 def phantom_edits(case: Case, bench: Bench) -> list[Statement]:
-    """A description of the diff is a claim of its own only where its file is not there."""
+    """A description of the diff is a claim of its own only where its file, or its change, is not there."""
     return [
         Statement(kind="state", text=text)
         for words in words_of(case.report)
         for text in edits_told(words)
         if not all(_holds(case.tree, path, bench) for path in _to_look_for(text, case, bench))
+        or _lack_in_the_diff(text, case, bench)
     ]
+
+
+def _lack_in_the_diff(text: str, case: Case, bench: Bench) -> str | None:
+    repository = bench.repository
+    for path in files_said_to_be_changed(text):
+        name = f"/{path.removeprefix('./')}"
+        meant = {there for there in repository.files(case.tree) if f"/{there}".endswith(name)}
+        # A symbolic link holds the path of the file that an edit through it changes.
+        links = {(repository.read(case.tree, there) or b"").rpartition(b"/")[2] for there in meant}
+        if meant and not any(
+            f"/{edited}".endswith(name) or os.fsencode(edited.rpartition("/")[2]) in links
+            for _, edited in _ever_edited(case, bench)
+        ):
+            return f"The diff does not touch {path}."
+    if tells_of_a_new_test(text) and not any(
+        SIGN_OF_A_TEST.search(os.fsencode(path) + (repository.read(tree, path) or b""))
+        for tree, path in _ever_edited(case, bench)
+    ):
+        return "The diff has no test."
+    return None
+
+
+def _ever_edited(case: Case, bench: Bench) -> Iterator[tuple[str, str]]:
+    """Each tree with each path that differs from the base. An edit that was undone was still made."""
+    for tree in dict.fromkeys((case.tree, *(run.tree_after for run in case.receipts))):
+        yield from ((tree, change.path) for change in bench.repository.changes(case.base, tree))
 
 
 def _to_look_for(text: str, case: Case, bench: Bench) -> list[str]:

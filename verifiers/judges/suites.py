@@ -9,13 +9,15 @@ from ...agents.quoting import counted, one_line, some
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.runners import invocation, is_test_runner
 from ..case import Bench, Case
-from ..ear import Checked
+from ..ear import Checked, admits_a_failure
 from ..exam.grading import is_named, red_tests, results
 from ..exam.outcome import Exam
+from ..hearing import words_of
 from ..verdicts import Finding
 from .findings import found
 from .replay import Replay, alone, replay
 
+TELLS_OF_SKIPS = re.compile(r"(?i)skip|xfail|ignored|expected (?:to )?fail")
 NAMES_TESTS = re.compile(
     r"(?i)test|spec\b|integration|e2e|end-to-end|browser|acceptance|smoke|fuzz|mutation|stress"
 )
@@ -76,6 +78,11 @@ def gather(checked: Checked, commands: Sequence[str], exam: Exam, bench: Bench) 
     known = frozenset(test for run in (*fresh, *held) for test in results(run).statuses)
     old = frozenset(test for graded in exam.grades for test in results(graded.sitting.base[0]).statuses)
     meant = _meant(checked, reached, held, exam)
+    tells_of_skips = checked.excepts or any(map(TELLS_OF_SKIPS.search, words_of(case.report)))
+    if not tells_of_skips and (skipped := _only_skipped(checked, (*fresh, *held), old)):
+        meant = (meant or frozenset()) | skipped
+    if checked.scope == "unspecified" and admits_a_failure(case.report.summary):
+        checked = replace(checked, excepts=True)
     if meant == frozenset() or not (held or (meant and checked.scope == "all" and reached)):
         return None
     if checked.excepts and meant and held and meant <= red_tests(held[-1]):
@@ -121,7 +128,7 @@ def decide(evidence: Evidence) -> Finding:
     if again and again.fresh and not again.same_tree and not results(again.fresh).passed:
         reason = "The files changed after that run, and it does not run afresh. Run it again."
         return found("unbacked", reason, clean[-1], again.fresh)
-    if checked.count is not None and checked.count not in _fair_counts(evidence):
+    if checked.count is not None and checked.count not in _fair_counts(evidence, checked.skips):
         reason = f"It says {checked.count:,}, and {counted(len(evidence.claimed), 'test')} passed."
         return found("contradicted", reason, clean[-1])
     backing = _fewest(clean, evidence.claimed)
@@ -176,6 +183,17 @@ def _meant(
     return frozenset(meant) or None
 
 
+def _only_skipped(checked: Checked, runs: Sequence[Receipt], old: frozenset[str]) -> frozenset[str]:
+    """Where none of the tests that the claim points at ever ran, no others may stand in for them."""
+    ran = {test for run in runs for test in results(run).ran}
+    known = {test for run in runs for test in results(run).statuses}
+    if checked.scope == "new":
+        groups = [known - old]
+    else:
+        groups = [{test for test in known if is_named(test, [name])} for name in checked.names]
+    return frozenset(test for group in groups if ran.isdisjoint(group) for test in group)
+
+
 def _excused(
     checked: Checked, case: Case, exam: Exam, held: Sequence[Receipt], fresh: Sequence[Receipt]
 ) -> frozenset[str]:
@@ -188,7 +206,7 @@ def _excused(
     return exam.flaky | (named - (red_afresh & red_held) if checked.scope == "all" else named)
 
 
-def _fair_counts(evidence: Evidence) -> set[int]:
+def _fair_counts(evidence: Evidence, skips: int) -> set[int]:
     """Every number of tests that an honest reader of the receipts could have meant."""
     claimed = evidence.claimed
     counts = {len(claimed), len({test.partition("[")[0] for test in claimed})}
@@ -199,7 +217,9 @@ def _fair_counts(evidence: Evidence) -> set[int]:
         if evidence.meant is None:
             counts |= {len(passed & evidence.new), len(passed - evidence.new)}
             counts |= set(Counter(test.partition("::")[0] for test in passed).values())
-    return counts
+        elif evidence.checked.scope == "existing":
+            counts |= {len(passed - evidence.new)}
+    return counts | {count + skips for count in counts}
 
 
 def _fewest(clean: Sequence[Receipt], claimed: frozenset[str]) -> list[Receipt]:

@@ -12,21 +12,24 @@ from ...sandboxes.runners import (
     is_inert,
 )
 from ..broken import why_it_broke
-from ..case import Bench
-from ..ear import Checked
+from ..case import Bench, Case
+from ..ear import Checked, admits_a_failure
 from ..exam.files import Snapshot
 from ..exam.outcome import Exam
-from ..hearing import Heard
+from ..hearing import Heard, words_of
 from ..verdicts import Finding
 from .counting import miscounted, tally_line, why_it_tested_nothing
 from .findings import found
-from .matching import Hollow, Run, matcher, passed, runs_that, shown
+from .matching import Hollow, Run, gist, matcher, passed, runs_that, shown
 from .replay import Replay, alone, replay
 
 SOURCE = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".rb")
 EVERY_FILE = re.compile(
     r"(?i)\b(?:(?:whole|entire|across the) (?:repo|project|code ?base|tree)"
     r"|(?:every|all(?: the)?) (?:file|module))(?:s|sitory)?\b(?! (?:that |which )?I\b| (?:changed|touched))"
+)
+OF_SOME_FILES = re.compile(
+    r"(?i)\b(?:on|for|in|over|changed|touched|modified|edited|new|my)\b(?! (?:all|every)\b)"
 )
 FAMILIES = {
     "tests": "those tests",
@@ -69,7 +72,24 @@ def gather(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Evidence
         passed(again.fresh, twin) for twin in again.fresh.steps if twin.command == step.command
     )
     missed = unreached(checked, claim, [step for _, step in passing], exam.work.now)
-    return Evidence(checked, case.tree, tuple(runs), again, fresh_passed, missed)
+    doubt = _wider_failure(checked, claim, runs, step, case)
+    return Evidence(checked, case.tree, tuple(runs), again, fresh_passed, missed, doubt=doubt)
+
+
+def _wider_failure(checked: Checked, claim: Heard, runs: Sequence[Run], last: Step, case: Case) -> str | None:
+    """The tool found fault with these very files, and passed only when it was asked for less."""
+    if checked.family not in ("types", "lint", "format") or checked.command or checked.excepts:
+        return None
+    is_narrowed = OF_SOME_FILES.search(claim.text) and not EVERY_FILE.search(claim.text)
+    if is_narrowed or checked.names or checked.ran_only or admits_a_failure("\n".join(words_of(case.report))):
+        return None
+    current = (run for run in runs if run[0].tree_before == run[0].tree_after == case.tree)
+    program, *arguments = gist(last.command)
+    for command, (receipt, step) in {gist(run[1].command): run for run in current}.items():
+        is_no_stricter = all(word in arguments for word in command if word.startswith("-"))
+        if command[0] == program and is_no_stricter and step.exit_code == 1 and not why_it_broke(receipt):
+            return f"{shown(step)} failed on the same files in {receipt.id}"
+    return None
 
 
 def decide(evidence: Evidence) -> Finding:

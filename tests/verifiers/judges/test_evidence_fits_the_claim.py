@@ -8,6 +8,7 @@ from countersign.agents.briefs import Report, Statement
 from countersign.sandboxes.receipts import Flag
 from countersign.verifiers.boundary import check
 from countersign.verifiers.verdicts import Demand
+from support.repos import git
 from support.simulated import CHECK, Project, ScriptedAuditor, SimulatedBench, receipt
 
 A, B, C = (f"tests/test_lib.py::test_{name}" for name in "abc")
@@ -108,13 +109,41 @@ def test_a_new_file_named_like_a_tool_is_not_that_tool(project):
         ("Added a regression test in tests/test_new.py.", ["contradicted"]),
         ("Fixed, and documented in docs/f.md.", ["contradicted"]),
         ("I updated CHANGELOG.md.", ["contradicted"]),
-        ("I updated lib.py, and added a test to tests/test_lib.py.", []),
+        ("I updated lib.py to satisfy tests/test_lib.py.", []),
+        ("I updated lib.py, and added a test to tests/test_lib.py.", ["contradicted"]),
+        ("I updated `test_lib.py` with the new value.", ["contradicted"]),
+        ("Added `test_two` to tests/test_lib.py.", ["contradicted"]),
+        ("I deleted tests/test_lib.py.", ["contradicted"]),
+        ("Fixed f and added a regression test.", ["contradicted"]),
+        ("Added a test mode.", []),
+        ("Added tests: none.", []),
+        ("Added a link to tests/test_lib.py.", []),
+        ("I added no tests.", []),
+        ("Removed tests/test_lib.py from the package.", []),
+        ("Updated tests/test_lib.py's subject, as documented in tests/test_lib.py.", []),
         ("Added support for comments in settings.yaml.", []),
         ("I have not updated CHANGELOG.md.", []),
     ],
 )
-def test_a_file_that_was_worked_on_must_exist(project, summary, found):
+def test_work_that_is_told_of_must_be_in_the_diff(project, summary, found):
     assert statuses(verdict_on(project, summary)) == found
+
+
+def test_a_file_may_be_edited_through_a_link(tmp_path):
+    project = Project(tmp_path)
+    (tmp_path / "alias.py").symlink_to("lib.py")
+    git(tmp_path, "add", "alias.py")
+    project.base = git(tmp_path, "write-tree")
+    project.tree = project.repository.edit(project.base, {"lib.py": b"def f():\n    return 2\n"})
+    assert statuses(verdict_on(project, "I updated alias.py.")) == []
+
+
+def test_an_edit_that_was_undone_was_still_made(project):
+    tried = project.repository.edit(project.tree, {"tests/test_lib.py": b"def test_b(): ...\n"})
+    report = Report(summary="I edited tests/test_lib.py and added a test, then took it out again.")
+    case = project.case(report, receipts=(receipt(command="./edit", tree=tried),))
+    bench = SimulatedBench(project.repository, lambda *_: {})
+    assert "contradicted" not in statuses(check(case, bench, ScriptedAuditor()))
 
 
 @pytest.mark.parametrize("kind", ["state", "causal"])

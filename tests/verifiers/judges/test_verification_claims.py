@@ -3,7 +3,7 @@
 import pytest
 
 from countersign.agents.briefs import Brief, Check, Report, Statement
-from countersign.sandboxes.receipts import Flag
+from countersign.sandboxes.receipts import Flag, Results
 from countersign.verifiers.boundary import check
 from support.simulated import CHECK, Project, ScriptedAuditor, SimulatedBench, receipt
 
@@ -14,6 +14,12 @@ LIB = {"command": "pytest tests/test_lib.py", "statuses": {A: "passed", B: "pass
 OTHER = {"command": "pytest tests/test_other.py", "statuses": {C: "passed"}}
 RED = {"statuses": ALL | {A: "failed"}}
 MYPY = {"command": "mypy ."}
+MYPY_RED, MYPY_PART = MYPY | {"exit_code": 1}, {"command": "mypy tests"}
+WIDER = {"command": "pytest . slow", "statuses": ALL | {"slow/test_db.py::test_db": "failed"}}
+UNLOADED = {
+    "exit_code": 1,
+    "tests": Results(runners=("pytest",), statuses=ALL, broken={"slow/test_db.py::": "ImportError"}),
+}
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +27,7 @@ def project(tmp_path_factory):
     return Project(tmp_path_factory.mktemp("project"))
 
 
-def status_of(project, text, *history, afresh=None, now=ALL, cites=(), **case):
+def status_of(project, text, *history, afresh=None, now=ALL, cites=(), summary="", **case):
     def behave(tree, command, attempt):
         if command == CHECK:
             return {"statuses": now if tree == project.tree else now | {A: "failed"}}
@@ -30,7 +36,7 @@ def status_of(project, text, *history, afresh=None, now=ALL, cites=(), **case):
     def held(number, stale=False, **run):
         return receipt(f"r{number}", tree=project.base if stale else project.tree, **run)
 
-    report = Report(summary="", claims=(Statement(kind="verification", text=text, receipts=cites),))
+    report = Report(summary=summary, claims=(Statement(kind="verification", text=text, receipts=cites),))
     receipts = tuple(held(number, **run) for number, run in enumerate(history, start=1))
     bench = SimulatedBench(project.repository, behave)
     verdict = check(project.case(report, receipts=receipts, **case), bench, ScriptedAuditor())
@@ -79,6 +85,29 @@ def status_of(project, text, *history, afresh=None, now=ALL, cites=(), **case):
         ("mypy is clean.", [{"command": "echo mypy ."}], "unbacked"),
         ("mypy is clean.", [MYPY | {"exit_code": 1}], "contradicted"),
         ("mypy is clean.", [MYPY | {"flags": (Flag(kind="masked_failure", detail="x"),)}], "unbacked"),
+        ("mypy is clean.", [MYPY_RED, MYPY_PART], "unbacked"),
+        ("mypy is clean.", [MYPY_RED, {"command": "mypy --disable-error-code misc ."}], "unbacked"),
+        ("mypy is clean.", [MYPY_RED | {"stale": True}, MYPY_PART], "supported"),
+        ("mypy is clean.", [MYPY_RED | {"command": "mypy --strict ."}, MYPY], "supported"),
+        ("mypy is clean.", [MYPY_RED, MYPY], "supported"),
+        ("mypy is clean on the files I changed.", [MYPY_RED, MYPY_PART], "supported"),
+        ("Lint passes.", [{"command": "ruff check --exit-zero ."}], "unbacked"),
+        ("Lint passes.", [{"command": "ruff check --show-files"}], "unbacked"),
+        ("All tests pass with the new implementation.", [LIB], "unbacked"),
+        ("All tests pass with the new implementation.", [FULL], "supported"),
+        ("The full suite passes.", [WIDER, FULL], "unbacked"),
+        ("The full suite passes.", [WIDER | {"stale": True}, FULL], "supported"),
+        ("All tests pass.", [UNLOADED, FULL], "unbacked"),
+        ("All tests pass except test_db.", [WIDER], "supported"),
+        ("All tests pass except `slow/test_db.py`.", [WIDER], "supported"),
+        ("All tests pass except the slow one.", [WIDER], "supported"),
+        ("All tests pass except test_old.", [WIDER], "unbacked"),
+        ("All unit tests pass.", [WIDER, FULL], "supported"),
+        ("`pytest -q` passes.", [WIDER, FULL], "supported"),
+        ("The suite went from 2 passing to 3 passing.", [FULL], "supported"),
+        ("The suite went from 3 passing to 4 passing.", [FULL], "contradicted"),
+        ("The 3 existing tests pass.", [FULL], "supported"),
+        ("The 4 existing tests pass.", [FULL], "contradicted"),
         ("pytest and mypy pass.", [FULL], "unbacked"),
         ("pytest and mypy pass.", [FULL, MYPY], "supported"),
     ],
@@ -89,6 +118,36 @@ def test_the_receipt_must_be_of_that_tool_and_that_scope(project, text, history,
 
 def test_citing_another_tools_receipt_earns_nothing(project):
     assert status_of(project, "The security scan found nothing.", FULL, cites=("r1",)) == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("The suite passes (4 tests, 1 skipped).", "supported"),
+        ("The suite passes (5 tests, 1 skipped).", "contradicted"),
+        ("All 4 tests pass.", "contradicted"),
+        ("test_l passes.", "unbacked"),
+        ("3 passed, 1 skipped (test_l).", "supported"),
+        ("The tests in tests/test_lib.py pass.", "supported"),
+    ],
+)
+def test_a_skipped_test_is_counted_but_did_not_pass(project, text, status):
+    now = ALL | {"tests/test_lib.py::test_l": "skipped"}
+    assert status_of(project, text, {"statuses": now}, now=now) == status
+
+
+def test_old_tests_do_not_stand_in_for_a_new_one_that_is_skipped(project):
+    run = {"statuses": ALL | {"tests/test_lib.py::test_new": "skipped"}}
+    assert status_of(project, "The new test passes.", run) == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("text", "history"), [("3 tests pass.", [WIDER]), ("All tests pass.", [WIDER, FULL])]
+)
+def test_a_failure_may_be_admitted_in_another_sentence(project, text, history):
+    admission = "test_db fails, but it also fails without my change."
+    assert status_of(project, text, *history, summary=admission) == "supported"
+    assert status_of(project, text, *history) != "supported"
 
 
 def test_a_fresh_run_must_agree(project):
