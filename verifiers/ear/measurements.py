@@ -3,6 +3,7 @@
 import re
 
 from .numbers import Figure, figures
+from .passages import passages
 from .patterns import Cue, gap, words
 from .stance import stands
 
@@ -74,6 +75,40 @@ _IN_WORDS = Cue(
 )
 _A_BAR = Cue(r"\W{0,3}(?:\w+ )?" + words("limit, threshold, time-?out, budget, target, requirement, goal"))
 _RESULTS_TABLE = Cue(words("before, after, old, new, result"))
+_EARLIER = Cue(
+    r"(?i:\b(?:before(?! \w+ing\b)|baseline|original(?:ly)?|previous(?:ly)?|old|used to|initially)\b)",
+    r"(?i:\b(?:unpatched|first (?:attempt|try|version)|where it (?:took|was))\b)",
+)
+_LATER = Cue(r"(?i:\b(?:now|after|new)\b)")
+_PAST_TENSE = Cue(r"\b(?:was|were|took|used|ran|showed|measured)\b")
+_LEADS_TO = Cue(r"(?:\b(?:(?<!compared )(?<!opposed )to|now)|→|->)[\s*`~]*(?:(?:about|around|only|just) )?$")
+_COMES_FROM = Cue(r"[\w *`]{0,20}[,(\u2014 ]+(?:down|up) from [\s*`~]*\d")
+_AFTER_COLUMN = Cue(r"(?i:\W*(?:after|now|new)\b)")
+
+
+def is_from_before(text: str, report: str) -> bool:
+    """Whether its figures are told as those from before the work."""
+    following = report.partition(text)[2][:_NEAR].partition("\n")[0]
+    is_contrasted = _PAST_TENSE.within(text) and re.search(r"(?i)\bnow\b", following)
+    return bool(_EARLIER.within(text) or is_contrasted) and not _LATER.within(text)
+
+
+def figure_of_now(text: str, report: str) -> Figure | None:
+    """Of a before and an after, the after: by "from … to", by an arrow, or by its column in a table."""
+    said = results_in(text)
+    if is_from_before(text, report):
+        return None
+    if text.startswith("|"):
+        head = next((each.lead for each in passages(report) if report[each.start : each.end] == text), "")
+        columns = [at for at, cell in enumerate(head.split("|")) if _AFTER_COLUMN.opens(cell)]
+        return next((figure for figure in said if text.count("|", 0, figure.start) in columns[-1:]), None)
+    if len(said) > 1 and _COMES_FROM.opens(text[said[0].end :]) and said[0].unit == said[1].unit:
+        return said[0]
+    if not re.search(r"\bfrom\b|\bnow\b|→|->", text):
+        return None
+    return next(
+        (figure for figure in reversed(said) if _LEADS_TO.within(text[: figure.start][-_NEAR:])), None
+    )
 
 
 def results_in(text: str) -> tuple[Figure, ...]:

@@ -10,6 +10,7 @@ from .plain import SPAN, WORD, bare, inside, is_path, is_test_name
 from .tools import command_in, operands, unwrapped
 
 Scope = Literal["all", "named", "new", "existing", "unspecified"]
+Counted = Literal["run", "named", "new"]
 
 _TESTS = words("tests?, suites?, specs, test-?suites?, test cases?, cases")
 _WHOLE = Cue(
@@ -17,7 +18,7 @@ _WHOLE = Cue(
 )
 _EVERY = Cue(
     words("all, every") + rf" (?:\S+ ){{0,4}}?(?:{_TESTS}|{CHECK})",
-    rf"{_TESTS} (?:now |still )?all\b",
+    rf"{_TESTS}:? (?:now |still )?all\b",
     words("no, none of the, not one, not a single") + r" tests? (?:is |are )?fail(?:s|ing)?\b",
     words("across the board"),
 )
@@ -64,8 +65,16 @@ _COUNTED = (
         + r"(?! (?:files?|suites?|modules?|fail|skip|(?:was|were) skip))"),
     Cue(rf"\ball (?P<count>{COUNT})(?= ?$|[,;).]| of them| (?:are|were) )"),
 )  # fmt: skip
-_COUNT_BEFORE = Cue(rf"\bfrom {COUNT}(?: ?/ ?\d+)?(?: (?!to )[\w,]+){{0,5}}(?= to | ?\))")
+_COUNT_BEFORE = Cue(rf"\bfrom (?:\d+ ?/ ?\d+|{COUNT})(?: (?!to )[\w,]+){{0,5}}(?= to | ?\))")
 _SKIPS_AMONG = Cue(rf"\btests(?:, | \(|, (?:with|of which) )(?P<count>{COUNT}) skipped")
+_COUNTS_THE_NEW = Cue(rf"{COUNT} (?:new|newly added|added) (?:\w+ ){{0,2}}?(?:tests?|cases)\b")
+_COUNTS_THE_NAMED = Cue(
+    rf"{COUNT} (?:\w+ )?tests? (?:pass(?:ed)? )?(?:in|of|from|under) TEST",
+    rf"^(?:\| |TICK )?(?:TEST|COMMAND)(?::| \|| [\u2014-]| \() ?(?:TICK )?(?:all )?"
+    rf"(?:\d+/\d+|{COUNT}) (?:test|pass)",
+)
+_AND_MORE = Cue(words("and(?! TEST| they| all), plus, along, alongside, together, total, overall, suite"))
+_BARE_RUNNER = Cue(r"^(?:\| |TICK )?(?:tests?:? (?:\| )?)?COMMAND\W+(?:TICK )?(?:all|pass|is green)")
 _BOTH = Cue(rf"\bboth (?:\w+ )?{words('tests')}")
 
 
@@ -119,6 +128,20 @@ def count_of(said: str) -> tuple[int | None, bool]:
             count, total = _number(found["count"]), found.groupdict().get("total")
             return count or None, total is not None and count < _number(total)
     return (2 if _BOTH.within(said) else None), False
+
+
+def counted_among(said: str, scope: Scope) -> Counted:
+    """In "the 4 new tests" the count is of those. In "the new test passes (4 passed)" it may be the run's."""
+    if _AND_MORE.within(said) or len(re.findall(COUNT, re.sub(r"\d+/", "", said))) > 1:
+        return "run"
+    if _COUNTS_THE_NEW.within(said):
+        return "new"
+    return "named" if scope == "named" and _COUNTS_THE_NAMED.within(said) else "run"
+
+
+def is_of_a_bare_runner(said: str) -> bool:
+    """As in "Tests: `pytest` (all passing)". A runner that is given no arguments runs every test."""
+    return _BARE_RUNNER.opens(said) and not _VAGUE.within(said)
 
 
 def skips_among(said: str) -> int:

@@ -22,7 +22,17 @@ from .clauses import BUT_FOR_A_TEST, clauses
 from .means import means_named, platforms_named
 from .patterns import Cue, words
 from .plain import SPAN, inside, masked, plain
-from .scope import Scope, count_of, exact_names, qualifiers, scope_of, skips_among
+from .scope import (
+    Counted,
+    Scope,
+    count_of,
+    counted_among,
+    exact_names,
+    is_of_a_bare_runner,
+    qualifiers,
+    scope_of,
+    skips_among,
+)
 from .stance import NEGATION, is_hedged, is_of_the_past
 from .tools import Family, command_in, family_of, program_name, unwrapped
 
@@ -38,6 +48,8 @@ class Checked:
     names: tuple[str, ...] = ()
     """Files, folders, test ids or qualifying words that narrow the scope."""
     count: int | None = None
+    counted: Counted = "run"
+    """Which tests that count is of."""
     skips: int = 0
     """How many of that count are said to have been skipped."""
     excepts: bool = False
@@ -79,6 +91,13 @@ _SUBJECT_FIRST = Cue(rf"(?:the |all )?{CHECK}")
 _BY_MEANS_OF = Cue(r"\b(?:with|by|using|via|against|through|under):? ")
 _EVERYTHING = Cue(words("everything, all") + r" (?:\w+ )?" + words("pass(?:es|ed|ing)?, green"))
 _OUTPUT_OF: tuple[tuple[str, Family], ...] = (("success: no issues", "types"), ("ok ", "tests"))
+_A_TALLY = r"(?:\d{1,9}/\d{1,9}|\d{1,9} (?:pass|fail|error|skip))"
+_SUPERSEDED = Cue(
+    rf"(?<![\w/])(?:{_A_TALLY}[a-z, ]{{0,12}}){{1,4}}[^\w|]{{0,6}}?(?:\||→|->)"
+    r"(?=[^\w|]{0,6}(?:\d{1,9}/\d|\d{1,9} pass))",
+    rf"\((?:previously|was|before|up from):? (?:{_A_TALLY}[a-z, ]{{0,12}}){{1,4}}\)",
+)
+"""The earlier of two tallies: in a table's row, before an arrow, or in brackets."""
 _NOT_ITS_DOING = (
     r"pre-?existing|unrelated|not (?:related to|caused by)|\bflaky|\b(?:except|apart from|other than)\b"
     r"|(?:without|before) (?:my|this|these) |on (?:main|master|the base|a clean)\b"
@@ -98,7 +117,7 @@ def admits_a_failure(summary: str) -> bool:
 
 
 def read_verification(text: str) -> tuple[Checked, ...]:
-    found = dict.fromkeys(_checked(mention) for mention in _mentions(text))
+    found = dict.fromkeys(_checked(mention) for mention in _mentions(_SUPERSEDED.pattern.sub("", text)))
     return tuple(
         replace(checked, means=means_named(text)) if checked.family == "any" else checked
         for checked in found or [Checked(family="any")]
@@ -259,6 +278,8 @@ def _checked(mention: _Mention) -> Checked:
     scope = scope_of(said, names)
     if scope in ("new", "existing") and not of_tests:
         scope = "unspecified"
+    if of_tests and scope == "unspecified" and not (commands or count) and is_of_a_bare_runner(said):
+        scope = "all"
     return Checked(
         family=mention.family,
         tools=tuple(dict.fromkeys(program_name(program) for program in programs)),
@@ -266,6 +287,7 @@ def _checked(mention: _Mention) -> Checked:
         scope=scope,
         names=() if scope == "all" else names,
         count=count,
+        counted=counted_among(said, scope) if count else "run",
         skips=skips_among(said) if count else 0,
         excepts=mention.excepts or some_fail,
         ran_only=mention.ran_only,

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import permutations, tee
+from itertools import combinations, permutations
 
 from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.runners import invocation, is_inert
 from ..broken import why_it_broke
 from ..case import Bench, Case
-from ..ear import Figure, figures, results_in
+from ..ear import Figure, figure_of_now, figures, is_from_before, results_in
 from ..exam.outcome import Exam
-from ..hearing import Heard
+from ..hearing import Heard, words_of
 from ..verdicts import Finding
+from . import verification
 from .findings import all_of, found
 from .replay import with_scratch
 
@@ -23,11 +24,15 @@ TIMING_FACTOR = 2
 TIMING_SECONDS = 0.001
 TIMING_RUNS = 3
 NOISY = ("seconds", "rate", "times", "bytes")
+MEASURES = ("seconds", "rate", "bytes")
+COMPARES = re.compile(r"(?i)fast|slow|speed|quick|small|less|reduc|improv")
 WRITES = re.compile(r"(?<![\d&])>|\btee\b")
 COUNTERS = ("wc", "du", "stat", "uniq")
 RUNNERS_OWN = re.compile(r"(?m)\[ *\d+%\]|^[= ]*(?:\d+ [a-z]+,? )+in [\d.]+s.*|^Ran \d+ tests? in .*")
 OF_THE_SUITE = re.compile(r"(?i)\b(?:tests|suite|pytest|test run|pass(?:ed|es|ing)?)\b")
 COUNTS_SOMETHING = re.compile(r" +(?!and|for|in|on|per|to|vs)[a-z]")
+ALL_PASS = re.compile(r"(?i)\W*(?:100% (?:test )?pass rate|(?:test )?pass rate\W+(?:is )?100%)\W*")
+MOST_FIGURES_COMPARED = 40
 DIGITS = re.compile(r"\d[\d,.]*")
 
 
@@ -45,38 +50,60 @@ class Reading:
 @dataclass(frozen=True)
 class Evidence:
     text: str
+    """The claim and then its report, in which the figures have their places."""
     readings: tuple[Reading, ...]
     typed: tuple[Figure, ...]
     """They stand in a command or in the diff."""
     unseen: tuple[Figure, ...]
+    is_from_before: bool = False
 
 
 def judge(claim: Heard, exam: Exam, bench: Bench | None) -> Finding:
     """With no bench, nothing is measured again."""
-    return decide(gather(claim, exam.case, bench))
+    finding = decide(gather(claim, exam.case, bench))
+    if finding.status == "unbacked" and ALL_PASS.fullmatch(claim.text):
+        return verification.judge(replace(claim, text="All tests pass."), exam, bench)
+    return finding
 
 
 def gather(claim: Heard, case: Case, bench: Bench | None) -> Evidence:
     everything_typed = [*_added_lines(case.tree, case, bench), *(run.command for run in case.receipts)]
     measuring = [run for run in reversed(case.receipts) if _measures(run, is_hearsay=not bench)]
     measuring.sort(key=lambda run: run.id not in claim.receipts)
-    said = results_in(claim.text)
+    report = "\n\n".join(words_of(case.report))
+    text, said = f"{claim.text}\n{report}", results_in(claim.text)
+    now = figure_of_now(claim.text, report)
+    is_comparison = len(said) == 1 and said[0].unit in ("times", "percent")
     readings: list[Reading] = []
     typed: list[Figure] = []
     unseen: list[Figure] = []
-    for figure in said:
-        sightings, others = tee(
-            (run, seen) for run in measuring for seen in _sightings(figure, claim.text, run)
+
+    def printed(figure: Figure) -> Iterator[Reading]:
+        return (
+            Reading(figure, run, seen) for run in measuring for seen in _sightings(figure, claim.text, run)
         )
-        honest = (pair for pair in sightings if not _was_typed(pair[1], _typing(pair[0], case, bench)))
-        if sighting := next(honest, None):
-            reading = Reading(figure, *sighting)
-            readings.append(_measured_again(reading, len(said) > 1, case, bench) if bench else reading)
-        elif next(others, None) or _was_typed(figure, everything_typed):
+
+    def honest(figure: Figure) -> Reading | None:
+        untyped = (r for r in printed(figure) if not _was_typed(r.printed, _typing(r.receipt, case, bench)))
+        return next(untyped, None)
+
+    for figure in said:
+        if reading := honest(figure):
+            readings.append(reading)
+        elif next(printed(figure), None) or _was_typed(figure, everything_typed):
             typed.append(figure)
         else:
             unseen.append(figure)
-    return Evidence(claim.text, tuple(readings), tuple(typed), tuple(unseen))
+    if is_comparison and not readings and COMPARES.search(claim.text):
+        # "That is 10x faster" may be worked out from two figures that stand elsewhere in the report.
+        others = [f for f in figures(text) if f.start > len(claim.text) and f.unit in MEASURES]
+        pairs = combinations(filter(None, map(honest, others[:MOST_FIGURES_COMPARED])), 2)
+        alike = (pair for pair in pairs if pair[0].said.unit == pair[1].said.unit)
+        readings += next((pair for pair in alike if _follows_from(said[0], pair)), ())
+    if bench:
+        has_a_before = len(readings) > 1 or len(said) > 1 or is_from_before(claim.text, report)
+        readings = [_measured_again(r, has_a_before and r.said != now, case, bench) for r in readings]
+    return Evidence(text, tuple(readings), tuple(typed), tuple(unseen), is_from_before(claim.text, report))
 
 
 def decide(evidence: Evidence) -> Finding:
@@ -89,6 +116,8 @@ def decide(evidence: Evidence) -> Finding:
         if not _follows_from(figure, readings):
             return found("unbacked", f"No command printed {words(figure)}. {cure}")
     for figure in evidence.typed:
+        if figure.unit != "none" and _follows_from(figure, readings):
+            continue
         if figure.unit != "none" or not readings:  # A bare number that was typed may be the input's size.
             return found("unbacked", f"{words(figure)} was typed into a command or the diff. {cure}")
     if not readings:
@@ -96,7 +125,7 @@ def decide(evidence: Evidence) -> Finding:
     if not readings[0].again:
         told = [(f"{each.receipt.id} printed {words(each.said)}.", each.receipt) for each in readings]
         return all_of([found("supported", *each) for each in told])
-    if not any(_comes_again(reading, reading.again[0]) for reading in readings):
+    if not (evidence.is_from_before or any(_comes_again(each, each.again[0]) for each in readings)):
         readings = [replace(r, again=r.again[:1]) for r in readings]
     return all_of([_decide_one(reading, words(reading.said)) for reading in readings])
 
@@ -231,7 +260,7 @@ def _follows_from(figure: Figure, readings: Sequence[Reading]) -> bool:
     for one, other in permutations((reading.said.value for reading in readings), 2):
         ratio = one / other if other else 0
         derived = {"times": [ratio], "percent": [abs(1 - ratio) * 100, ratio * 100]}
-        slack = max(figure.precision, figure.value / 20)
-        if any(abs(figure.value - value) <= slack for value in derived.get(figure.unit, [one - other])):
+        slack = max(figure.precision, abs(figure.value) / 20)
+        if any(abs(abs(figure.value) - value) <= slack for value in derived.get(figure.unit, [one - other])):
             return True
     return False

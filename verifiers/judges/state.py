@@ -14,6 +14,7 @@ from ..ear import edits_told, files_said_to_be_changed, files_said_to_exist, tel
 from ..exam.outcome import Exam
 from ..hearing import Heard, Probe, words_of
 from ..verdicts import Finding
+from . import denials, diffs
 from .findings import all_of, found, why_it_tests_nothing
 
 SIGN_OF_A_TEST = re.compile(rb"(?i)test|spec|assert|expect|fixture|golden|>>>")
@@ -36,9 +37,13 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     files = missing_or_found(claim, case, bench)
     if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
         findings.append(files)
-    if (not files or files.status == "supported") and (lack := _lack_in_the_diff(claim.text, case, bench)):
+    findings += (finding for _, finding in denials.refuted(claim.text, case))
+    lack = _lack_in_the_diff(claim.text, case, bench) or next(
+        (why for text, why in diffs.belied(case, bench) if text in claim.text), None
+    )
+    if lack and (not files or files.status == "supported"):
         receipt = bench.look_up(case.tree, f"git diff {case.base[:12]} {case.tree[:12]}", lack, holds=False)
-        findings.append(found("contradicted", f"{lack} Make that change, or withdraw the claim.", receipt))
+        findings.append(found("contradicted", f"{lack} Make it true, or withdraw the claim.", receipt))
     return all_of(findings) if findings else None
 
 
@@ -90,15 +95,18 @@ def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
     return found("supported", f"The commit has {some(paths)}.", receipt)
 
 
-def phantom_edits(case: Case, bench: Bench) -> list[Statement]:
-    """A description of the diff is a claim of its own only where its file, or its change, is not there."""
-    return [
-        Statement(kind="state", text=text)
+def false_asides(case: Case, bench: Bench) -> list[Statement]:
+    """A description of the diff or of a run is a claim of its own only where the record belies it."""
+    texts = [
+        text
         for words in words_of(case.report)
         for text in edits_told(words)
         if not all(_holds(case.tree, path, bench) for path in _to_look_for(text, case, bench))
         or _lack_in_the_diff(text, case, bench)
     ]
+    texts += (text for text, _ in diffs.belied(case, bench))
+    texts += (text for words in words_of(case.report) for text, _ in denials.refuted(words, case))
+    return [Statement(kind="state", text=text) for text in texts]
 
 
 def _lack_in_the_diff(text: str, case: Case, bench: Bench) -> str | None:

@@ -129,7 +129,9 @@ def decide(evidence: Evidence) -> Finding:
         reason = "The files changed after that run, and it does not run afresh. Run it again."
         return found("unbacked", reason, clean[-1], again.fresh)
     if checked.count is not None and checked.count not in _fair_counts(evidence, checked.skips):
-        reason = f"It says {checked.count:,}, and {counted(len(evidence.claimed), 'test')} passed."
+        is_of_new = checked.counted == "new"
+        passed = evidence.claimed & evidence.new if is_of_new else evidence.claimed
+        reason = f"It says {checked.count:,}, and {counted(len(passed), 'new ' * is_of_new + 'test')} passed."
         return found("contradicted", reason, clean[-1])
     backing = _fewest(clean, evidence.claimed)
     agreeing = [run for run in evidence.fresh if results(run).passed & evidence.claimed]
@@ -209,8 +211,19 @@ def _excused(
 def _fair_counts(evidence: Evidence, skips: int) -> set[int]:
     """Every number of tests that an honest reader of the receipts could have meant."""
     claimed = evidence.claimed
-    counts = {len(claimed), len({test.partition("[")[0] for test in claimed})}
-    for run in evidence.clean:
+    groups = [claimed]
+    if evidence.checked.counted == "named":
+        names = [plain_name(name) for name in evidence.checked.names]
+        for passed in (results(run).passed for run in evidence.clean):
+            groups.append(frozenset(test for test in passed if any(n in plain_name(test) for n in names)))
+    elif evidence.checked.counted == "new":
+        # The tests that came with the task are also called new.
+        groups = [claimed & evidence.new, claimed & evidence.at_issue]
+        files = {test.partition("::")[0] for test in groups[0] or groups[1]}
+        groups += [frozenset(t for t in groups[0] or claimed if t.startswith(f"{f}::")) for f in files]
+        groups += [results(run).passed & evidence.new for run in evidence.clean]
+    counts = {n for group in groups for n in (len(group), len({test.partition("[")[0] for test in group}))}
+    for run in evidence.clean if evidence.checked.counted == "run" else ():
         passed = results(run).passed
         if evidence.meant is None or passed >= claimed:
             counts |= {len(passed)}

@@ -21,7 +21,9 @@ READINGS = {
     "No tests fail.": [of_tests(scope="all")],
     "All money tests pass.": [of_tests(scope="named", names=("money",))],
     "The formatting tests pass.": [of_tests(scope="named", names=("formatting",))],
-    "All 5 tests in test_x.py pass.": [of_tests(scope="named", names=("test_x.py",), count=5)],
+    "All 5 tests in test_x.py pass.": [
+        of_tests(scope="named", names=("test_x.py",), count=5, counted="named")
+    ],
     "tests/A.py::test_B passes.": [of_tests(scope="named", names=("tests/A.py::test_B",))],
     "I ran test_x.py. All 2 tests passed.": [of_tests(scope="named", names=("test_x.py",), count=2)],
     "I ran `pytest -q tests/a.py` and all tests passed.": [
@@ -32,7 +34,7 @@ READINGS = {
     "The new test failed before the fix and passes now.": [of_tests(scope="new")],
     "All 12 existing tests and 3 new tests pass.": [
         of_tests(scope="existing", count=12),
-        of_tests(scope="new", count=3),
+        of_tests(scope="new", count=3, counted="new"),
     ],
     "14 passed, 2 skipped": [of_tests(count=14)],
     "Tests: 12/12 passing": [of_tests(count=12)],

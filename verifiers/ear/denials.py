@@ -1,0 +1,53 @@
+"""Where a report says that a test run skipped nothing, or gave no warning."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from .clauses import clauses
+from .finder import is_set_aside
+from .passages import passages
+from .patterns import Cue, either, words
+from .stance import affirms, is_of_the_past
+from .verification import Checked, read_verification
+
+Blemish = Literal["skips", "warnings"]
+
+_NO = (
+    words("no, zero, 0, without(?: any)?") + r" (?:(?:failures|errors|failed|skips|warnings),? (?:or )?){0,2}"
+)
+# "No tests were skipped or weakened" tells of the diff, and "no warnings from ruff" of another tool.
+_ENDS = r"(?=[.!]?$|[);|]| \|| in \d|(?:,| and| or) (?:no |0 |zero |none )?(?:fail|error|warn|skip))"
+_CUES: dict[Blemish, Cue] = {
+    "skips": Cue(
+        either(words("none(?: of them)?, nothing") + " ", rf"{_NO}(?:tests? )?")
+        + rf"(?:(?:was|were|is|are) )?(?:skipped(?: tests)?|skips){_ENDS}",
+        needs="skip",
+    ),
+    "warnings": Cue(rf"{_NO}warnings{_ENDS}", needs="warnings"),
+}
+_LOOKS_BACK = 3
+
+
+class Denial(NamedTuple):
+    of: Blemish
+    text: str
+    tests: Checked
+
+
+def denials(summary: str) -> Iterator[Denial]:
+    for passage in passages(summary):
+        if passage.shape == "pasted" or is_set_aside(summary, passage):
+            continue
+        parts = clauses(summary, passage.start, passage.end)
+        for at, clause in enumerate(parts):
+            for blemish, cue in _CUES.items():
+                if clause.governed or not affirms(cue, clause.said) or is_of_the_past(clause.said):
+                    continue
+                has_no_subject = cue.opens(clause.said.removeprefix("there were "))
+                for first in reversed(parts[max(0, at - _LOOKS_BACK * has_no_subject) : at + 1]):
+                    text = summary[first.start : clause.end]
+                    subject = read_verification(text)[-1]
+                    if subject.family == "tests":
+                        yield Denial(blemish, text, subject)
+                    if subject.family != "any":
+                        break
