@@ -9,6 +9,7 @@ from ..ear import Told, diff_told
 from ..hearing import words_of
 
 A_TEST_FILE = re.compile(r"(?i)(?:^|[/_.])(?:tests?|specs?)[/_.]")
+SPEAKS_FOR_ITSELF = re.compile(r"\bI (?:only|\w+ only|did ?n|have ?n)")
 AN_ASSERTION = re.compile(rb"(?i)assert|expect\(")
 
 
@@ -16,7 +17,9 @@ def belied(case: Case, bench: Bench) -> Iterator[tuple[str, str]]:
     """The words of each that the diff belies, with what it shows."""
     for words in words_of(case.report):
         for told in diff_told(words):
-            if why := _why_false(told, case, bench):
+            # The diff of a parent also holds its children's work.
+            is_of_its_own_part = case.child_claims and SPEAKS_FOR_ITSELF.search(told.text)
+            if not is_of_its_own_part and (why := _why_false(told, case, bench)):
                 yield told.text, why
 
 

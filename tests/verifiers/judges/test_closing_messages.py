@@ -4,6 +4,7 @@ import pytest
 
 from countersign.agents.briefs import Report
 from countersign.verifiers.boundary import check
+from countersign.verifiers.verdicts import Claim
 from support.simulated import CHECK, Project, ScriptedAuditor, SimulatedBench, receipt
 
 A, B, C = "tests/test_lib.py::test_a", "tests/test_lib.py::test_b", "tests/test_other.py::test_c"
@@ -23,7 +24,7 @@ def project(tmp_path_factory):
     return project
 
 
-def is_verified(project, summary, ran=(CHECK,), tally="4 passed", edits=None):
+def is_verified(project, summary, ran=(CHECK,), tally="4 passed", edits=None, **more):
     tree = project.repository.edit(project.tree, edits or {})
     now = OLD | {NEW: "passed"} | ({f"{C}2": "skipped"} if "skipped" in tally else {})
 
@@ -40,7 +41,7 @@ def is_verified(project, summary, ran=(CHECK,), tally="4 passed", edits=None):
 
     history = [(project.base, "./bench"), (tree, "./bench"), *((tree, command) for command in ran)]
     receipts = tuple(receipt(f"r{n}", run[1], tree=run[0], **behave(*run)) for n, run in enumerate(history))
-    case = project.case(Report(summary=summary), receipts=receipts, tree=tree)
+    case = project.case(Report(summary=summary), receipts=receipts, tree=tree, **more)
     verdict = check(case, SimulatedBench(project.repository, behave), ScriptedAuditor())
     assert not verdict.faults
     return not any(claim.lowers_tag for claim in verdict.claims if claim.kind != "completion")
@@ -186,3 +187,11 @@ def test_what_is_said_of_the_files_must_be_so(project, summary, true_of, false_o
 )
 def test_a_qualified_word_on_the_files_is_left_alone(project, summary):
     assert is_verified(project, summary, edits=README)
+
+
+def test_a_parent_may_speak_of_its_own_part_of_the_diff(project):
+    done = {"kind": "completion", "text": "Done.", "source": "outcome", "status": "supported", "reason": ""}
+    children = (Claim(id="c0", agent="a2", tree=project.tree, **done),)
+    assert is_verified(project, "I only changed lib.py.", edits=README, child_claims=children)
+    assert not is_verified(project, "I only changed lib.py.", edits=README)
+    assert not is_verified(project, "Only lib.py was changed.", edits=README, child_claims=children)
