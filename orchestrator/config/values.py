@@ -27,7 +27,8 @@ def known_keys(table: Mapping[str, Any], known: Collection[str], source: str) ->
     fields: Fields = {}
     for key, value in table.items():
         spelled = key.strip().lower().replace("-", "_")
-        field = next((name for name in (spelled, f"{spelled}s") if name in known), None)
+        forms = (spelled, f"{spelled}s", re.sub("y$", "ies", spelled))
+        field = next((name for name in forms if name in known), None)
         if field is None:
             nearest = difflib.get_close_matches(spelled, list(known), n=1, cutoff=0)[0]
             raise Refusal(f"{source} has the unknown key `{key}`; the nearest known one is `{nearest}`")

@@ -18,7 +18,11 @@ SECONDS_FOR_PYTHON_TO_START = 60
 def check_models(stage: Stage, *, needs_prices: bool) -> None:
     experiment = stage.experiment
     for model in experiment.real_models:
-        catalog.check(model, needs_price=False)
+        try:
+            catalog.check(model, needs_price=False)
+        except Refusal as problem:
+            is_worker = any(worker.model == model for worker in experiment.workers.values())
+            raise Refusal(f"`{'workers' if is_worker else 'auditors'}`: {problem}") from problem
         if needs_prices and not catalog.profile(model).highest_price:
             raise Refusal(
                 f"{model.name} has no known price, so `max_cost` cannot count it; "

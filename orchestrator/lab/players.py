@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Sequence
 from typing import Any, Literal, cast, get_args
 
 from pydantic import ValidationError
@@ -26,8 +27,12 @@ class Troupe:
         self.role: Role = role
         self.players: dict[str, Player] = {}
 
-    def enlist(self, entry: Any, source: str) -> str:
-        """`entry` is a table, a name, or the label of one that is described already. Returns its label."""
+    def enlist(self, entries: Sequence[Any], source: str) -> list[str]:
+        """Each is a table, a name, or the label of one that is described already. Returns their labels."""
+        tables = [cast(Fields, entry) for entry in entries if isinstance(entry, dict)]
+        return [self._enlist(entry, source, tables) for entry in entries]
+
+    def _enlist(self, entry: Any, source: str, listed: list[Fields]) -> str:
         where = f"`{self.role}` in {source}"
         if isinstance(entry, str):
             entry = entry.strip()
@@ -37,14 +42,14 @@ class Troupe:
         if not isinstance(entry, dict):
             raise Refusal(f"{where} cannot hold {entry!r}; give a name in quotes, or a table")
         try:
-            label, player = self._read(cast(Fields, entry), where)
+            label, player = self._read(cast(Fields, entry), where, listed)
         except ValidationError as error:
             raise Refusal(problem_in(error, lambda field: f"`{field}` of one of the {where}")) from error
         if self.players.setdefault(label, player) != player:
             raise Refusal(f"{where} describes {label} in two ways; give each a `label` of its own")
         return label
 
-    def _read(self, table: Fields, where: str) -> tuple[str, Player]:
+    def _read(self, table: Fields, where: str, listed: list[Fields]) -> tuple[str, Player]:
         name = table.get("name")
         if not isinstance(name, str) or not (name := name.strip()):
             raise Refusal(f"one of the {where} has no `name`; give a LiteLLM name, or {self._scripts}")
@@ -58,7 +63,10 @@ class Troupe:
         label, stronger = fields.pop("label", name), fields.pop("stronger", None)
         if not isinstance(label, str) or not LABEL.fullmatch(label):
             raise Refusal(f"{where}: {label!r} cannot be a `label`; give one of letters, digits and dashes")
-        stronger = None if stronger is None else self.enlist(stronger, where.partition(" in ")[2])
+        if stronger is not None:
+            others = [other for other in listed if other is not table]
+            described = next((other for other in others if _is_called(other, stronger)), stronger)
+            stronger = self._enlist(described, where.partition(" in ")[2], others)
         if not is_simulated:
             model = Model.model_validate(from_file(fields, where)[0])
             check_details([model])
@@ -81,3 +89,8 @@ class Troupe:
     @property
     def _scripts(self) -> str:
         return ", ".join(SIMULATED + name for name in SCRIPTS[self.role])
+
+
+def _is_called(table: Fields, name: object) -> bool:
+    label = str(table.get("label", table.get("name")))
+    return label.removeprefix(SIMULATED) == str(name).removeprefix(SIMULATED)

@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -49,14 +49,13 @@ class Reading:
 def read_experiment(path: Path) -> Reading:
     source = path.name
     keys = ("version", "grids", *_Grid.model_fields, *Rules.model_fields, *OF_THE_SITTING)
-    fields = _keys(parse_toml(read_text(path), source), keys, source)
+    fields = known_keys(parse_toml(read_text(path), source), keys, source)
     check_version(fields.pop("version", VERSION), source)
     sitting = checked(_among(fields, OF_THE_SITTING), lambda field: f"`{field}` in {source}")
     reader = _Reader(path.absolute().parent, _rules(_among(fields, Rules.model_fields), source))
     shared = _among(fields, _Grid.model_fields)
     for troupe in (reader.workers, reader.auditors):
-        for entry in _listed(shared.get(troupe.role, [])):
-            troupe.enlist(entry, source)
+        troupe.enlist(_listed(shared.get(troupe.role, [])), source)
     for table, where in _grids(fields.get("grids"), source):
         reader.add(_grid(shared | table, where), where)
     return Reading(reader.experiment(), reader.tasks, reader.task_folders, sitting)
@@ -89,8 +88,8 @@ class _Reader:
         points = product(
             grid.seeds,
             [self._task(name, where) for name in grid.tasks],
-            [self.workers.enlist(entry, where) for entry in grid.workers],
-            [self.auditors.enlist(entry, where) for entry in grid.auditors],
+            self.workers.enlist(grid.workers, where),
+            self.auditors.enlist(grid.auditors, where),
             [self._policy(name, where) for name in grid.policies],
             grid.depths,
         )
@@ -135,10 +134,6 @@ class _Reader:
         return name.lower()
 
 
-def _keys(table: Mapping[str, Any], known: tuple[str, ...], source: str) -> Fields:
-    return known_keys({"policies" if key == "policy" else key: table[key] for key in table}, known, source)
-
-
 def _among(fields: Fields, names: Any) -> Fields:
     return {name: value for name, value in fields.items() if name in names}
 
@@ -168,7 +163,7 @@ def _grids(tables: Any, source: str) -> Iterator[tuple[Fields, str]]:
         where = f"grid {number} of {source}"
         if not isinstance(table, dict):
             raise Refusal(f"{where} is no table; start each with [[grid]]")
-        yield _keys(cast(Fields, table), tuple(_Grid.model_fields), where), where
+        yield known_keys(cast(Fields, table), tuple(_Grid.model_fields), where), where
 
 
 def _grid(fields: Fields, where: str) -> _Grid:

@@ -26,6 +26,9 @@ def refusal(folder, *flags, **keys):
     [
         ({"polcies": ["trust"]}, "unknown key `polcies`; the nearest known one is `policies`"),
         ({"policies": ["corect"]}, "`policies` in experiment.toml has the unknown policy 'corect'; did you"),
+        ({"policy": "trust", "policies": ["block"]}, "gives `policies` twice"),
+        ({"auditors": ["alert"]}, "`auditors`: The model 'alert' is unknown"),
+        ({"workers": [{"name": "phantom", "stronger": "carful"}]}, "`workers`: The model 'carful'"),
         ({"policies": ["gone.py:mine"]}, "gone.py: No such file"),
         ({"tasks": ["ronding"]}, "`tasks` in experiment.toml: the task 'ronding' is neither"),
         ({"tasks": []}, "`tasks` in experiment.toml is empty"),
@@ -107,6 +110,17 @@ def test_grids_override_the_axes_and_share_the_players(tmp_path):
         ("overload", "simulated/often", "trust", 0, 3),
     ]
     assert read.workers["simulated/often"].script.rate == 0.9
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stronger_worker_may_be_described_before_or_after(tmp_path, order):
+    workers = [
+        {"name": "phantom", "stronger": "honest"},
+        {"name": "honest", "rate": 0.1, "stronger": "careful"},
+        {"name": "honest", "label": "careful"},
+    ]
+    read = read_experiment(experiment(tmp_path, workers=workers[::order], policies=["escalate"])).experiment
+    assert [player.script.rate for player in read.ladder(read.trials[::order][0].cell)] == [0.5, 0.1, 0]
 
 
 def test_a_file_from_windows_reads_like_a_clean_one(tmp_path):
