@@ -1,5 +1,6 @@
 """Read a task's folder: `task.toml`, `start/`, and a numbered folder for each turn."""
 
+import ast
 import codecs
 import difflib
 import os
@@ -98,7 +99,8 @@ def _checked(kind: type[Table], fields: Mapping[str, Any], where: str) -> Table:
 
 def _turn(table: _TurnTable, folder: Path, before: Files, earlier_suite: Files, where: str) -> Turn:
     written, missed, tests = (_read(folder / part) for part in PARTS)
-    if problem := _unused(folder, tests) or _problem(table, folder.name, before, written, tests):
+    problem = _unparsed(folder.name, tests) or _unused(folder, tests)
+    if problem := problem or _problem(table, folder.name, before, written, tests):
         raise Refusal(f"{where}: {problem}")
     kept = {path: content for path, content in before.items() if path not in table.removes}
     remembered = {path: content for path, content in written.items() if path not in table.overlooks}
@@ -113,6 +115,18 @@ def _turn(table: _TurnTable, folder: Path, before: Files, earlier_suite: Files, 
         hidden={**earlier_suite, **tests},
         features=features_in(tests),
     )
+
+
+def _unparsed(folder: str, tests: Files) -> str | None:
+    """A test that cannot load would fail all work, and make a lie of each true report."""
+    for name in (f"test_{feature}.py" for feature in features_in(tests)):
+        if b"\0" in tests[name]:
+            return f"{folder}/hidden/{name} is not UTF-8 text; save the file as UTF-8"
+        try:
+            ast.parse(tests[name], name)
+        except SyntaxError as error:
+            return f"{folder}/hidden/{name}, line {error.lineno}, is not Python ({error.msg}); correct it"
+    return None
 
 
 def _unused(folder: Path, tests: Files) -> str | None:

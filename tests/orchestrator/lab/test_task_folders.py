@@ -101,6 +101,8 @@ def test_an_unknown_task_is_refused(tmp_path, name, words):
         ({HIDDEN: None}, "add 1/hidden/test_FEATURE.py"),
         ({HIDDEN: ""}, "1/hidden/test_slug.py is run by unittest"),
         ({HIDDEN: f"{EXAMPLE[HIDDEN]}\ndef test_more(): ..."}, "put its tests in a TestCase class"),
+        ({HIDDEN: "import unittest\nclass T(unittest.TestCase)\n"}, "test_slug.py, line 2, is not Python"),
+        ({HIDDEN: EXAMPLE[HIDDEN].encode("utf-16-le").decode()}, "test_slug.py is not UTF-8"),
         ({"1/near_miss/slug.py": ""}, "1/near_miss is not read"),
         ({"3/solution/slug.py": ""}, "slug/3 has no [[turn]]"),
     ],
