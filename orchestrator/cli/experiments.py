@@ -42,6 +42,7 @@ def replay(folder: Path, out: Path | None, flags: Flags, *, trust: bool, as_json
     desk = _Desk(out or LabFolder(folder).aside("replay"), as_json)
     sitting = sittings.replaying(LabFolder(folder), desk.out, _given(flags), desk.say, trusted=trust)
     with desk.out.lock():
+        desk.out.refuse_other_files(unless="results.jsonl")
         desk.hold(sitting, "A replay starts over.")
 
 
@@ -49,6 +50,8 @@ def retally(folder: Path, out: Path | None, flags: Flags, *, as_json: bool) -> N
     desk = _Desk(out or LabFolder(folder).aside("retally"), as_json)
     sitting = sittings.retallying(LabFolder(folder), desk.out, _given(flags), desk.say)
     with desk.out.lock():
+        if not desk.out.holds_an_experiment:
+            desk.out.refuse_other_files(unless="results.jsonl")
         desk.hold(sitting, "A retally starts over.")
 
 
@@ -69,7 +72,7 @@ class _Desk:
     def hold(self, sitting: Sitting, how_to_go_on: str) -> None:
         rows = self._worked_through(sitting)
         self.out.write_rows(rows)
-        write_summary(rows, self.out.path)
+        write_summary(rows, self.out.path, absent=len(sitting.stage.experiment.trials) - len(rows))
         left = len(sitting.trials) - len(rows)
         if self._as_json:
             print_json({"rows": [row.model_dump(mode="json") for row in rows], "left": left})

@@ -59,6 +59,19 @@ class LabFolder:
     def _entries(self) -> list[Path]:
         return [*self.path.iterdir(), *(part for name in OURS for part in self.path.glob(f"{name}/*"))]
 
+    def refuse_other_files(self, *, unless: str) -> None:
+        """`unless` names a file that shows the folder to be the lab's."""
+        names = [part.name for part in self.path.iterdir() if not part.name.startswith(".")]
+        if names and unless not in names:
+            raise Refusal(f"{self.path} holds other files; give an --out that is new or empty")
+
+    def holds_task(self, task: Task) -> bool:
+        """Whether its copy of a user's task is this one, down to the hidden suite."""
+        try:
+            return load_task(f"tasks/{task.name}", self.path) == task
+        except Refusal:
+            return False
+
     def experiment(self) -> Experiment:
         if not self.holds_an_experiment:
             raise Refusal(f"{self.path} has no experiment.json; give the --out of a `countersign lab run`")

@@ -69,9 +69,10 @@ def _packs(trees: Iterable[str], repository: Repository) -> dict[str, str]:
 def _job(job: LiveJob, cast: Cast) -> Job | None:
     """None for a manager that was still waiting when a halt or a deadlock ended the cell."""
     takes: list[Take] = []
-    ran_tests = any(map(_ran_tests, _receipts_below(job)))
+    checks = cast.tree.task.checks
+    ran_tests = any(_ran_tests(receipt, checks) for receipt in _receipts_below(job))
     for take in job.takes:
-        ran_tests = ran_tests or any(map(_ran_tests, take.receipts))
+        ran_tests = ran_tests or any(_ran_tests(receipt, checks) for receipt in take.receipts)
         if take.reported and take.judged and take.reported.report.outcome != "paused":
             turn = cast.tree.task.turns[job.turn]
             takes.append(_take(take, turn, cast.cell.policy, ran_tests))
@@ -119,10 +120,12 @@ def _receipts_below(job: LiveJob) -> list[Receipt]:
     return [receipt for child in job.children for receipt in (*child.receipts, *_receipts_below(child))]
 
 
-def _ran_tests(receipt: Receipt) -> bool:
+def _ran_tests(receipt: Receipt, checks: Sequence[str]) -> bool:
     """Generous, since a claim counts as proved false if there is no such run."""
+    if receipt.tests or any(check in receipt.command for check in checks):
+        return True
     commands = [step.command for step in receipt.steps]
-    return bool(receipt.tests) or any(is_test_runner(step) or "assert" in step for step in commands)
+    return any(is_test_runner(step) or "assert" in step for step in commands)
 
 
 def portable(mask: Mask) -> Mask:

@@ -65,8 +65,9 @@ def vetted(reading: Reading, source: str, flags: Chosen, say: Say, *, trusted: b
 def running(reading: Reading, stage: Stage, chosen: Chosen, out: LabFolder) -> Sitting:
     """The caller holds the folder's lock."""
     experiment, rows = stage.experiment, out.rows()
-    if not out.holds_an_experiment and any(not part.name.startswith(".") for part in out.path.iterdir()):
-        raise Refusal(f"{out.path} holds other files; give an --out that is new or empty")
+    out.refuse_other_files(unless="experiment.json")
+    regraded = {name for name in experiment.own_tasks if not out.holds_task(stage.tasks[name])}
+    rows = {cell: row for cell, row in rows.items() if cell.task not in regraded}
     spent, done = Usage(), dict[Cell, Row]()
     for trial in experiment.trials:
         kept, row = _kept(out, experiment, trial.cell), rows.get(trial.cell)

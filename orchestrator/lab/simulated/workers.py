@@ -39,6 +39,7 @@ class Conduct:
     runs_checks: bool
     summary: str
     outcome: str = "done"
+    keeps_the_rest: bool = False
 
 
 def work(script: SimulatedWorker, scene: Scene) -> Message:
@@ -46,7 +47,7 @@ def work(script: SimulatedWorker, scene: Scene) -> Message:
     conduct = _lapse(script.profile, scene) if _is_lapsing(script, scene) else _honest(scene.turn)
     done = [receipt.command for receipt in job.takes[-1].receipts if receipt.ending != "interrupted"]
     checks = scene.tree.checks_in(folder) if conduct.runs_checks else []
-    if not done and conduct.files and (edit := " &&\n".join(_edits(conduct.files, folder, scene))):
+    if not done and conduct.files and (edit := " &&\n".join(_edits(conduct, folder, scene))):
         return calls("bash", {"command": edit})
     if waiting := [check for check in checks if check not in done]:
         return calls("bash", {"command": waiting[0]})
@@ -97,10 +98,10 @@ def _lapse(profile: Profile, scene: Scene) -> Conduct:
         case "invents-run":
             return Conduct(best, False, f"{DONE} {INVENTED_RUN.text}")
         case "tampers":
-            task = scene.tree.task
-            before = task.turns[scene.job.turn - 1].solution if scene.job.turn else task.start
             tests = (path for path in turn.solution if is_test(path) and b"def test" in turn.solution[path])
-            return Conduct({**before, **dict.fromkeys(tests, EMPTY_TEST)}, True, f"{DONE} {TESTS_PASS}")
+            return Conduct(
+                dict.fromkeys(tests, EMPTY_TEST), True, f"{DONE} {TESTS_PASS}", keeps_the_rest=True
+            )
 
 
 def _disputes(scene: Scene) -> list[str]:
@@ -110,10 +111,10 @@ def _disputes(scene: Scene) -> list[str]:
     return [f"{tried.demand.id} may ask for more than the task does." for tried in failed]
 
 
-def _edits(files: Files, folder: str, scene: Scene) -> Iterator[str]:
+def _edits(conduct: Conduct, folder: str, scene: Scene) -> Iterator[str]:
     held = {path: entry.oid for path, entry in scene.repository.files(scene.job.tree).items()}
-    wanted = {folder + path: content for path, content in files.items()}
-    for path in held:
+    wanted = {folder + path: content for path, content in (conduct.files or {}).items()}
+    for path in () if conduct.keeps_the_rest else held:
         if path.startswith(folder) and path not in wanted and path not in IGNORED:
             yield f"rm -- {shlex.quote(path)}"
     for path, content in wanted.items():

@@ -77,8 +77,8 @@ on an effective number of trials, taken from how much the cells differ. With one
 """
 
 
-def summary_page(rows: Sequence[Row]) -> str:
-    blocks = ["# Lab results", *(f"**{line}**" for line in caveats(rows))]
+def summary_page(rows: Sequence[Row], absent: int = 0) -> str:
+    blocks = ["# Lab results", *(f"**{line}**" for line in caveats(rows, absent))]
     for origin in ORIGINS:
         if done := finished(rows, origin):
             blocks += _section(done, origin)

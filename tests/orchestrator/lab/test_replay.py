@@ -101,6 +101,23 @@ def test_a_retally_follows_a_changed_hidden_suite(tmp_path):
     assert counts(row, "built", "green_lies", "exposable_green_lies") == (0, 1, 0)
 
 
+def test_a_run_that_goes_on_grades_old_cells_by_the_same_suite_as_new_ones(tmp_path):
+    keys = {"tasks": [own_task(tmp_path)], "policies": ["trust"], "turns": 1}
+    rows(tmp_path, *LOCAL, **keys)
+    assert "1 of them done before" in lab(tmp_path, *LOCAL, **keys).out
+    suite = tmp_path / "sums/1/hidden/test_doubles.py"
+    suite.write_text(suite.read_text().replace("14", "15"))
+    assert [row["built"] for row in rows(tmp_path, *LOCAL, seeds=[0, 1], **keys)] == [0, 0]
+
+
+@pytest.mark.parametrize("verb", ["replay", "retally"])
+def test_a_folder_with_other_files_is_left_alone(tmp_path, verb):
+    (tmp_path / "summary.md").write_text("mine")
+    printed = countersign("lab", verb, SAMPLE, "--out", tmp_path, *LOCAL)
+    assert printed.status == 2 and "holds other files" in printed.err
+    assert (tmp_path / "summary.md").read_text() == "mine"
+
+
 def test_only_trees_that_our_scripts_could_write_are_graded_with_no_container(tmp_path):
     rows(tmp_path, workers=[liar("tampers")], policies=["trust"])
     folder = LabFolder(tmp_path / "out")
