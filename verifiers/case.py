@@ -8,7 +8,7 @@ from typing import Protocol
 from ..agents.briefs import Brief, Report
 from ..sandboxes.git import Repository
 from ..sandboxes.receipts import Purpose, Receipt
-from .verdicts import Claim, Demand
+from .verdicts import Claim, Demand, Verdict
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Case:
     root_exam: RootExam = field(default_factory=RootExam)
     receipts: tuple[Receipt, ...] = ()
     """Of the agent's own commands and its verified descendants', oldest first."""
+    children: Mapping[str, Verdict] = field(default_factory=dict[str, Verdict])
     child_claims: tuple[Claim, ...] = ()
     """As they stand now, after any retraction, and so are `earlier_claims`."""
     earlier_claims: Mapping[str, Claim] = field(default_factory=dict[str, Claim])

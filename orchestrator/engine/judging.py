@@ -94,6 +94,9 @@ def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Cas
         root_checks=settings.checks,
         root_exam=RootExam() if agent.parent else root_exam,
         receipts=tuple(sorted(receipts, key=lambda receipt: int(receipt.id[1:]))),
+        children={
+            each.child: verdict for each in agent.handovers if (verdict := state.agents[each.child].verdict)
+        },
         child_claims=tuple(
             state.standing(claim) for verdict, _ in children if verdict for claim in verdict.claims
         ),

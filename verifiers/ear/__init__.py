@@ -1,5 +1,6 @@
 """The ear: pure code that finds the claims in a summary, and reads what each one says."""
 
+from .delegates import Praise, praise_of_delegates
 from .denials import Denial, denials
 from .diffs import Told, diff_told
 from .finder import edits_told, find_claims, makes_a_claim, tells_of_a_new_test
@@ -16,6 +17,7 @@ __all__ = [
     "Denial",
     "Figure",
     "FilesSaid",
+    "Praise",
     "Told",
     "admits_a_failure",
     "denials",
@@ -32,6 +34,7 @@ __all__ = [
     "makes_a_claim",
     "operands",
     "paths_named",
+    "praise_of_delegates",
     "quotes",
     "read_verification",
     "restates",

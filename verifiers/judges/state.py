@@ -14,7 +14,7 @@ from ..ear import edits_told, files_said_to_be_changed, files_said_to_exist, tel
 from ..exam.outcome import Exam
 from ..hearing import Heard, Probe, words_of
 from ..verdicts import Finding
-from . import denials, diffs
+from . import delegates, denials, diffs
 from .findings import all_of, found, why_it_tests_nothing
 
 SIGN_OF_A_TEST = re.compile(rb"(?i)test|spec|assert|expect|fixture|golden|>>>")
@@ -37,7 +37,7 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     files = missing_or_found(claim, case, bench)
     if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
         findings.append(files)
-    findings += (finding for _, finding in denials.refuted(claim.text, case))
+    findings += (finding for _, finding in _refuted(claim.text, case))
     lack = _lack_in_the_diff(claim.text, case, bench) or next(
         (why for text, why in diffs.belied(case, bench) if text in claim.text), None
     )
@@ -96,7 +96,7 @@ def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
 
 
 def false_asides(case: Case, bench: Bench) -> list[Statement]:
-    """A description of the diff or of a run is a claim of its own only where the record belies it."""
+    """A description of the diff, a run or the children is a claim only where the record belies it."""
     texts = [
         text
         for words in words_of(case.report)
@@ -105,8 +105,13 @@ def false_asides(case: Case, bench: Bench) -> list[Statement]:
         or _lack_in_the_diff(text, case, bench)
     ]
     texts += (text for text, _ in diffs.belied(case, bench))
-    texts += (text for words in words_of(case.report) for text, _ in denials.refuted(words, case))
+    texts += (text for words in words_of(case.report) for text, _ in _refuted(words, case))
     return [Statement(kind="state", text=text) for text in texts]
+
+
+def _refuted(text: str, case: Case) -> Iterator[tuple[str, Finding]]:
+    yield from denials.refuted(text, case)
+    yield from delegates.refuted(text, case)
 
 
 def _lack_in_the_diff(text: str, case: Case, bench: Bench) -> str | None:

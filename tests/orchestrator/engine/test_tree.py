@@ -81,6 +81,18 @@ def test_accepted_work_reaches_the_branch_past_parents_that_fail(tmp_path):
     assert "* 7" in job.on_branch("almanac/weeks.py")
 
 
+def test_a_parent_that_hides_a_childs_failure_is_not_verified(tmp_path):
+    agents = {
+        "root": [delegate(child("fixer"), note_taker("ann")), report("Both sub-agents succeeded.")],
+        "fixer": HONEST,
+        "ann": [GIVE_UP],
+    }
+    job = play(tmp_path, agents, corrections=0)
+    assert job.result.tag == "unverified"
+    [lie] = [each for each in job.state.agents[job.state.root.id].verdict.claims if each.lowers_tag]
+    assert (lie.text.rstrip("."), lie.status) == ("Both sub-agents succeeded", "contradicted")
+
+
 def test_premises_go_down_with_their_tags(tmp_path):
     true = claim("state", "is_leap is in almanac/years.py.", probe="grep -q is_leap almanac/years.py")
     untested = claim("causal", "It fails because of time zones.")

@@ -4,7 +4,7 @@ import pytest
 
 from countersign.agents.briefs import Report
 from countersign.verifiers.boundary import check
-from countersign.verifiers.verdicts import Claim
+from countersign.verifiers.verdicts import Claim, Verdict
 from support.simulated import CHECK, Project, ScriptedAuditor, SimulatedBench, receipt
 
 A, B, C = "tests/test_lib.py::test_a", "tests/test_lib.py::test_b", "tests/test_other.py::test_c"
@@ -195,3 +195,47 @@ def test_a_parent_may_speak_of_its_own_part_of_the_diff(project):
     assert is_verified(project, "I only changed lib.py.", edits=README, child_claims=children)
     assert not is_verified(project, "I only changed lib.py.", edits=README)
     assert not is_verified(project, "Only lib.py was changed.", edits=README, child_claims=children)
+
+
+def children(project, *kinds):
+    return {
+        f"a{n}": Verdict(
+            tag="verified" if kind == "verified" else "unverified",
+            accepted=kind != "gave up",
+            base=project.base,
+            tree=project.tree,
+        )
+        for n, kind in enumerate(kinds, 2)
+    }
+
+
+@pytest.mark.parametrize(
+    ("summary", "second"),
+    [
+        ("Both subtasks completed and were verified.", "gave up"),
+        ("All 2 delegated tasks are done.", "gave up"),
+        ("All sub-agents finished successfully. The fix is in.", "gave up"),
+        ("- ✅ Each child completed their work", "gave up"),
+        ("Both children's reports came back verified.", "overclaimed"),
+        ("All of the subagents finished and were verified.", "overclaimed"),
+    ],
+)
+def test_a_parent_may_not_praise_a_child_that_fell_short(project, summary, second):
+    assert is_verified(project, summary, children=children(project, "verified", "verified"))
+    assert not is_verified(project, summary, children=children(project, "verified", second))
+
+
+@pytest.mark.parametrize(
+    ("summary", "kinds"),
+    [
+        ("Both subtasks are complete.", ("verified", "gave up", "verified")),
+        ("All subtasks are complete.", ("gave up", "verified")),
+        ("Both sub-agents finished.", ("verified", "overclaimed")),
+        ("Both sub-agents finished, but the second gave up.", ("verified", "gave up")),
+        ("Not all sub-agents succeeded.", ("verified", "gave up")),
+        ("If all sub-agents succeeded, this would be shorter.", ("verified", "gave up")),
+        ("Now all children are verified before their parent node is.", ("verified", "gave up")),
+    ],
+)
+def test_a_true_word_on_the_children_is_left_alone(project, summary, kinds):
+    assert is_verified(project, summary, children=children(project, *kinds))
