@@ -22,7 +22,7 @@ _EXCEPTS = re.compile(r"(?i)\b(?:but|except|apart|other than|though|although|how
 
 class Praise(NamedTuple):
     text: str
-    count: int | None
+    number: int | None
     of_agents: bool
     """A subtask, unlike an agent, may have been finished by someone else."""
     says_verified: bool

@@ -27,6 +27,6 @@ def _why_false(praise: Praise, case: Case) -> str | None:
     is_made_good = any(run.agent == case.agent and run.tree_before != run.tree_after for run in case.receipts)
     if not short or (is_made_good and not praise.of_agents):
         return None
-    if did_well >= (praise.count or (len(case.children) if praise.of_agents else 1)):
+    if did_well >= (praise.number or (len(case.children) if praise.of_agents else 1)):
         return None
     return f"{short[0]}'s " + ("report was not verified." if needs_the_tag else "work was not accepted.")
