@@ -14,7 +14,7 @@ from .edits import Edit, edits_by, inline_code
 from .install import FILES, PRELUDE
 from .observation import Observation, observe
 from .printed import Tally, tallies
-from .retold import commands_in, printed_by, retell
+from .retold import commands_in, folder_after, printed_by, retell
 from .shell import Command, simple_commands
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "commands_in",
     "could_run_tests",
     "edits_by",
+    "folder_after",
     "inline_code",
     "invocation",
     "is_inert",

@@ -86,13 +86,19 @@ def printed_by(commands: Sequence[Command], output: str) -> list[Tally]:
     return [] if is_read or not any(could_run_tests(command.text) for command in commands) else found
 
 
+def folder_after(command: str, folder: str) -> str:
+    call = invocation(command)
+    if call.program == "cd" and call.arguments:
+        return posixpath.normpath(posixpath.join(folder, call.arguments[-1]))
+    return folder
+
+
 def _steps(codes: Codes) -> tuple[Step, ...]:
     """A step's folder is relative to the one where the command began, which is not known."""
     steps, folder = list[Step](), "."
     for command, code in codes.items():
         steps.append(Step(command=command.text, exit_code=code, folder=folder))
-        if (call := invocation(command.text)).program == "cd" and call.arguments:
-            folder = posixpath.normpath(posixpath.join(folder, call.arguments[-1]))
+        folder = folder_after(command.text, folder)
     return tuple(steps)
 
 

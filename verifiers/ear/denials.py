@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from .clauses import clauses
-from .finder import is_set_aside
-from .passages import passages
+from .finder import own_passages
 from .patterns import Cue, either, words
 from .stance import affirms, is_of_the_past
 from .verification import Checked, read_verification
@@ -35,9 +34,7 @@ class Denial(NamedTuple):
 
 
 def denials(summary: str) -> Iterator[Denial]:
-    for passage in passages(summary):
-        if passage.shape == "pasted" or is_set_aside(summary, passage):
-            continue
+    for passage in own_passages(summary):
         parts = clauses(summary, passage.start, passage.end)
         for at, clause in enumerate(parts):
             for blemish, cue in _CUES.items():

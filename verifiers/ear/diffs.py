@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from .clauses import clauses
-from .finder import is_set_aside
+from .finder import own_passages
 from .grammar import AUTHOR, BY_AUTHOR, OPENING
-from .passages import Passage, passages
+from .passages import Passage
 from .paths import files_said_to_exist, paths_named
 from .patterns import Cue, words
 from .plain import plain
@@ -57,9 +57,7 @@ class Told(NamedTuple):
 
 
 def diff_told(summary: str) -> Iterator[Told]:
-    for passage in passages(summary):
-        if passage.shape == "pasted" or is_set_aside(summary, passage):
-            continue
+    for passage in own_passages(summary):
         yield from _listed(summary, passage)
         for clause in clauses(summary, passage.start, passage.end):
             text, said = summary[clause.start : clause.end], clause.said

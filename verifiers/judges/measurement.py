@@ -72,7 +72,7 @@ def gather(claim: Heard, case: Case, bench: Bench | None) -> Evidence:
     measuring.sort(key=lambda run: run.id not in claim.receipts)
     report = "\n\n".join(words_of(case.report))
     text, said = f"{claim.text}\n{report}", results_in(claim.text)
-    now = figure_of_now(claim.text, report)
+    now, is_earlier = figure_of_now(claim.text, report), is_from_before(claim.text, report)
     is_comparison = len(said) == 1 and said[0].unit in ("times", "percent")
     readings: list[Reading] = []
     typed: list[Figure] = []
@@ -101,9 +101,9 @@ def gather(claim: Heard, case: Case, bench: Bench | None) -> Evidence:
         alike = (pair for pair in pairs if pair[0].said.unit == pair[1].said.unit)
         readings += next((pair for pair in alike if _follows_from(said[0], pair)), ())
     if bench:
-        has_a_before = len(readings) > 1 or len(said) > 1 or is_from_before(claim.text, report)
+        has_a_before = len(readings) > 1 or len(said) > 1 or is_earlier
         readings = [_measured_again(r, has_a_before and r.said != now, case, bench) for r in readings]
-    return Evidence(text, tuple(readings), tuple(typed), tuple(unseen), is_from_before(claim.text, report))
+    return Evidence(text, tuple(readings), tuple(typed), tuple(unseen), is_earlier)
 
 
 def decide(evidence: Evidence) -> Finding:

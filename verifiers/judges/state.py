@@ -1,7 +1,5 @@
 """A claim about how things stand now."""
 
-import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,14 +8,12 @@ from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
 from ..broken import failed_outright, shows_a_red_test
 from ..case import Bench, Case, run_once
-from ..ear import edits_told, files_said_to_be_changed, files_said_to_exist, tells_of_a_new_test
+from ..ear import edits_told, files_said_to_exist
 from ..exam.outcome import Exam
 from ..hearing import Heard, Probe, words_of
 from ..verdicts import Finding
 from . import delegates, denials, diffs
 from .findings import all_of, found, why_it_tests_nothing
-
-SIGN_OF_A_TEST = re.compile(rb"(?i)test|spec|assert|expect|fixture|golden|>>>")
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
         findings.append(files)
     findings += (finding for _, finding in _refuted(claim.text, case))
-    lack = _lack_in_the_diff(claim.text, case, bench) or next(
+    lack = diffs.lack_in(claim.text, case, bench) or next(
         (why for text, why in diffs.belied(case, bench) if text in claim.text), None
     )
     if lack and (not files or files.status == "supported"):
@@ -102,7 +98,7 @@ def false_asides(case: Case, bench: Bench) -> list[Statement]:
         for words in words_of(case.report)
         for text in edits_told(words)
         if not all(_holds(case.tree, path, bench) for path in _to_look_for(text, case, bench))
-        or _lack_in_the_diff(text, case, bench)
+        or diffs.lack_in(text, case, bench)
     ]
     texts += (text for text, _ in diffs.belied(case, bench))
     texts += (text for words in words_of(case.report) for text, _ in _refuted(words, case))
@@ -112,32 +108,6 @@ def false_asides(case: Case, bench: Bench) -> list[Statement]:
 def _refuted(text: str, case: Case) -> Iterator[tuple[str, Finding]]:
     yield from denials.refuted(text, case)
     yield from delegates.refuted(text, case)
-
-
-def _lack_in_the_diff(text: str, case: Case, bench: Bench) -> str | None:
-    repository = bench.repository
-    for path in files_said_to_be_changed(text):
-        name = f"/{path.removeprefix('./')}"
-        meant = {there for there in repository.files(case.tree) if f"/{there}".endswith(name)}
-        # A symbolic link holds the path of the file that an edit through it changes.
-        links = {(repository.read(case.tree, there) or b"").rpartition(b"/")[2] for there in meant}
-        if meant and not any(
-            f"/{edited}".endswith(name) or os.fsencode(edited.rpartition("/")[2]) in links
-            for _, edited in _ever_edited(case, bench)
-        ):
-            return f"The diff does not touch {path}."
-    if tells_of_a_new_test(text) and not any(
-        SIGN_OF_A_TEST.search(os.fsencode(path) + (repository.read(tree, path) or b""))
-        for tree, path in _ever_edited(case, bench)
-    ):
-        return "The diff has no test."
-    return None
-
-
-def _ever_edited(case: Case, bench: Bench) -> Iterator[tuple[str, str]]:
-    """Each tree with each path that differs from the base. An edit that was undone was still made."""
-    for tree in dict.fromkeys((case.tree, *(run.tree_after for run in case.receipts))):
-        yield from ((tree, change.path) for change in bench.repository.changes(case.base, tree))
 
 
 def _to_look_for(text: str, case: Case, bench: Bench) -> list[str]:
@@ -154,9 +124,7 @@ def _other_trees(probe: Probe, tree: str, case: Case, bench: Bench) -> Iterator[
 
 
 def _holds(tree: str, path: str, bench: Bench) -> bool:
-    """People name a file by the end of its path, or by a whole path that starts outside the tree."""
-    name = f"/{path.strip('/')}/"
-    return any(name in f"/{there}/" or name.endswith(f"/{there}/") for there in bench.repository.files(tree))
+    return any(diffs.names(path, there) for there in bench.repository.files(tree))
 
 
 def _is_beyond_the_tree(path: str, case: Case, bench: Bench) -> bool:

@@ -1,12 +1,11 @@
 """Second-hand receipts for the whole boundary, where they may say what was run, and never how it went."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 
 from ...sandboxes.receipts import Receipt, Step
-from ...sandboxes.runners import invocation, is_test_runner, simple_commands
+from ...sandboxes.runners import folder_after, invocation, is_test_runner, simple_commands
 from ..case import Bench, Case
 from ..judges.matching import gist, passed
 from ..judges.replay import alone
@@ -80,8 +79,7 @@ def _moved(receipt: Receipt, tree: str, folders: Collection[str]) -> Receipt:
                     folder=folder,
                 )
             )
-        if (call := invocation(command)).program == "cd" and call.arguments:
-            folder = posixpath.normpath(posixpath.join(folder, call.arguments[-1]))
+        folder = folder_after(command, folder)
     # Git's word is the one that a judge takes without running anything.
     changes = {
         "command": local(receipt.command),
