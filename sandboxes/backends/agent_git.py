@@ -23,7 +23,7 @@ class AgentGit:
 
     def send(self, commit: str, *known: str) -> None:
         if commit not in self._sent:
-            self._private.fetch(commit, [self._private.tree, *known])
+            self._private.fetch(commit, *known)
             self._sent.add(commit)
 
     def move_head(self, commit: str) -> None:

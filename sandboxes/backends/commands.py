@@ -1,7 +1,7 @@
 """Run one command under the supervisor, and end it when its time is up."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..git.process import decode
@@ -31,10 +31,8 @@ def prepare_shell(supervisor: Supervisor, prelude: str, variables: Mapping[str, 
     return marker
 
 
-def run_command(
-    supervisor: Supervisor, marker: str, command: str, timeout: float, variables: Mapping[str, str]
-) -> Outcome:
-    """Run it in the shell that was prepared. `variables` are those to keep out of the reports."""
+def run_command(supervisor: Supervisor, marker: str, command: str, timeout: float) -> Outcome:
+    """Run it in the shell that was prepared. The next request must be `release`."""
     outcome, started = Outcome(), time.monotonic()
     try:
         supervisor.tell("run", command)
@@ -49,13 +47,6 @@ def run_command(
         return outcome
     finally:
         outcome.seconds = time.monotonic() - started
-    try:
-        supervisor.tell("release")
-        _collect(supervisor, outcome, variables)
-    except TooLarge as error:
-        outcome.notes.append(f"The test report was not read: {error}.")
-    except Lost:
-        return outcome
     outcome.ending, outcome.exit_code = ("exited", status) if in_time else ("timed_out", None)
     return outcome
 
@@ -68,9 +59,21 @@ def _wait(supervisor: Supervisor, marker: str, output: Ends, deadline: float) ->
     return True
 
 
-def _collect(supervisor: Supervisor, outcome: Outcome, variables: Mapping[str, str]) -> None:
+def post_collect(
+    supervisor: Supervisor, outcome: Outcome, variables: Mapping[str, str]
+) -> Callable[[], None]:
+    """Returns what adds the reply to the outcome. `variables` are those to keep out of the reports."""
     separator = new_nonce()
-    count, *parts = supervisor.ask("collect", separator).split(separator.encode())
-    outcome.background = int(count) if count.isdigit() else 0
-    pairs = zip(parts[::2], parts[1::2], strict=False)
-    outcome.reports = {decode(name): redact(content, variables) for name, content in pairs}
+    posted = supervisor.post("collect", separator)
+
+    def collect() -> None:
+        try:
+            count, *parts = supervisor.output_of(posted).split(separator.encode())
+        except TooLarge as error:
+            outcome.notes.append(f"The test report was not read: {error}.")
+            return
+        outcome.background = int(count) if count.isdigit() else 0
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        outcome.reports = {decode(name): redact(content, variables) for name, content in pairs}
+
+    return collect

@@ -22,6 +22,8 @@ from .host import CORES_HERE, ROOT, SEND_SECONDS, boot_command, new_mark, receiv
 RUN_LABEL, STORE_LABEL, WORKER_LABEL = "countersign.run", "countersign.store", "countersign.worker"
 LAYERS = "countersign-setup"
 _MOST_PROCESSES = 4096
+# Each command's pipes and notes are kept in memory, as a layered file system is slow at small writes.
+_SCRATCH = f"{ROOT}/scratch"
 # What package managers need in order to install files for other users.
 _SETUP_CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID"]
 _SECONDS_FOR_A_RESTART = 60
@@ -119,6 +121,7 @@ class Launcher:
             memswap_limit=memory,
             pids_limit=_MOST_PROCESSES,
             log_config={"type": "none"},
+            tmpfs={_SCRATCH: "mode=1777"},
         )
         try:
             # Input closes with the stream, so the container ends when this process does.
@@ -135,7 +138,7 @@ class Launcher:
                 use_config_proxy=False,
             )
             if make_root:
-                self.api.put_archive(name, "/", _open_folder(ROOT))
+                self.api.put_archive(name, "/", _open_folders(ROOT, _SCRATCH))
             container.attach()
             self.api.start(name)
         except BaseException:
@@ -232,12 +235,14 @@ def remove(api: Any, name: str) -> None:
     return None
 
 
-def _open_folder(path: str) -> bytes:
-    """A tar of one folder that any user may write in."""
-    folder, archive = tarfile.TarInfo(path.lstrip("/")), io.BytesIO()
-    folder.type, folder.mode = tarfile.DIRTYPE, 0o1777
+def _open_folders(*paths: str) -> bytes:
+    """A tar of folders that any user may write in. A tmpfs takes the mode of the folder that it covers."""
+    archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
-        tar.addfile(folder)
+        for path in paths:
+            folder = tarfile.TarInfo(path.lstrip("/"))
+            folder.type, folder.mode = tarfile.DIRTYPE, 0o1777
+            tar.addfile(folder)
     return archive.getvalue()
 
 

@@ -1,14 +1,16 @@
 """The git folder outside the tree that moves files between the host's repository and a sandbox."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..git import GitError, Repository
 from ..git.process import decode, encode
+from ..git.rewriting import Content
 from . import litter
 from .changes import (
     LARGEST_CHANGE,
     MOST_CHANGED_FILES,
-    STATUS,
+    MOST_UNSTAGED_BYTES,
     Changes,
     read_sizes,
     read_status,
@@ -16,7 +18,7 @@ from .changes import (
     too_large,
 )
 from .host import pack_for
-from .supervisor import Supervisor, TooLarge
+from .supervisor import Posted, Supervisor, TooLarge
 
 FOLDER = "state/git"
 _CONFIG = """\
@@ -40,6 +42,12 @@ class NotSaved(Exception):
     """A snapshot failed and the sandbox is still usable."""
 
 
+class Survey(NamedTuple):
+    status: Posted
+    texts: Posted | None
+    """Of the files that were unstaged before, as they most likely still are."""
+
+
 def skeleton(folder: str, object_format: str, excluded: Iterable[str]) -> list[str]:
     """Paths and texts, in turn, that make a git folder. Writing them is quicker than `git init`."""
     config = _CONFIG.format(version=int(object_format != "sha1"))
@@ -57,9 +65,14 @@ def skeleton(folder: str, object_format: str, excluded: Iterable[str]) -> list[s
 
 
 class PrivateGit:
+    """Staging an edit starts five programs, so a few small ones cross as text and are stored by the host."""
+
     def __init__(self, supervisor: Supervisor, repository: Repository, excluded: Iterable[str]) -> None:
         self.tree = repository.empty_tree
         self.excluded = set(excluded)
+        self._staged = self.tree
+        """The tree that the sandbox's index and objects hold. With `_unstaged`, it makes `tree`."""
+        self._unstaged: dict[str, Content] = {}
         self._supervisor = supervisor
         self._repository = repository
         supervisor.ask("write", *skeleton(FOLDER, repository.object_format, self.excluded))
@@ -70,35 +83,60 @@ class PrivateGit:
     def listing(self, *options: str) -> list[str]:
         return self.git("ls-files", "-z", *options).split("\0")[:-1]
 
-    def fetch(self, revision: str, known: Iterable[str]) -> None:
-        size, pack = pack_for(self._supervisor.box, self._repository, revision, known)
+    def fetch(self, revision: str, *known: str) -> None:
+        size, pack = pack_for(self._supervisor.box, self._repository, revision, [self._staged, *known])
         self._supervisor.ask("feed_git", str(size), "index-pack", "--stdin", payload=pack)
 
     def switch(self, tree: str) -> str:
         """Make the files those of a tree that was fetched, and return a parentless commit of it."""
         self.git("read-tree", "--reset", "-u", tree)
-        self.tree = tree
+        self._settle(tree, {})
         return decode(self._supervisor.ask("anchor", tree))
 
     def exclude(self, paths: Iterable[str]) -> None:
         self.excluded.update(paths)
         self._supervisor.ask("write", f"{FOLDER}/info/exclude", litter.exclude_file(self.excluded))
 
-    def snapshot(self, start: str) -> list[str]:
+    def survey(self) -> Survey:
+        """The first requests of a snapshot, which can share a round trip with others."""
+        return Survey(self._supervisor.post("status"), self._post_texts(self._unstaged))
+
+    def snapshot(self, start: str, survey: Survey) -> list[str]:
         """Bring `tree` up to date on the host, and return what the agent should be told.
 
         Files of the tree `start` count as tracked, and stay even if ignored.
         """
         try:
-            changes = self._find_changes()
-            return self._save(changes, start) if changes != Changes() else []
+            changes = read_status(self._supervisor.output_of(survey.status))
+            if changes.may_stay_unstaged and self._save_texts(changes.modes, survey):
+                return []
+            return self._stage(self._look_closer(changes), start)
         except (NotSaved, TooLarge, GitError) as error:
-            self._supervisor.ask("anchor", self.tree)
+            self._supervisor.ask("anchor", self._staged)
             return [f"The files were not saved: {str(error).rstrip('.')}. Earlier work is safe."]
 
-    def _find_changes(self) -> Changes:
+    def _post_texts(self, paths: Iterable[str]) -> Posted | None:
+        names = sorted(paths)
+        return self._supervisor.post("texts", str(MOST_UNSTAGED_BYTES), *names) if names else None
+
+    def _save_texts(self, modes: dict[str, str], survey: Survey) -> bool:
+        """False if they are too long, or not all text."""
+        posted = survey.texts if modes.keys() == self._unstaged.keys() else self._post_texts(modes)
+        status, output, errors = self._supervisor.reply_to(posted) if posted else (0, b"", "")
+        texts = output.split(b"\0")[:-1]
+        if status or errors or len(texts) != len(modes):
+            return False
+        now = {path: Content(modes[path], text) for path, text in zip(sorted(modes), texts, strict=True)}
+        if now != self._unstaged:
+            self._settle(self._staged, now)
+        return True
+
+    def _settle(self, staged: str, unstaged: dict[str, Content]) -> None:
+        self.tree = self._repository.rewrite(staged, unstaged) if unstaged else staged
+        self._staged, self._unstaged = staged, unstaged
+
+    def _look_closer(self, changes: Changes) -> Changes:
         for _ in range(_DEEPEST_NESTING):
-            changes = read_status(self._supervisor.ask("git", *STATUS))
             if changes.nested:
                 # Git looks inside a folder, whatever it holds, once the index has a path under it.
                 empty = self._repository.empty_tree
@@ -108,12 +146,13 @@ class PrivateGit:
                 self.exclude(folders)
             else:
                 return changes
+            changes = read_status(self._supervisor.ask("status"))
         raise NotSaved(f"git repositories are nested over {_DEEPEST_NESTING} deep")
 
     def _generated(self, changes: Changes) -> set[str]:
         return litter.generated_folders(changes.new, self._repository.files(self.tree)) - self.excluded
 
-    def _save(self, changes: Changes, start: str) -> list[str]:
+    def _stage(self, changes: Changes, start: str) -> list[str]:
         if len(changes.written) > MOST_CHANGED_FILES:
             raise NotSaved(f"over {MOST_CHANGED_FILES:,} changed; delete some or add them to .gitignore")
         left_out = too_large(self._sizes(changes.written))
@@ -130,11 +169,13 @@ class PrivateGit:
         if status:
             raise NotSaved(errors)
         tree = decode(output).strip()
-        if tree != self.tree:
-            pack = self._supervisor.ask("pack", tree, self.tree, limit=2 * LARGEST_CHANGE)
+        if tree != self._staged:
+            pack = self._supervisor.ask("pack", tree, self._staged, limit=2 * LARGEST_CHANGE)
             self._repository.receive(pack, tree)
-            self.tree = tree
             self._supervisor.tell("anchor", tree)
+        # A file that could not be staged keeps the content that was last saved.
+        unsaved = read_status(self._supervisor.ask("status")).modes if notes else {}
+        self._settle(tree, {path: content for path, content in self._unstaged.items() if path in unsaved})
         return notes
 
     def _sizes(self, paths: list[str]) -> dict[str, int]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ..git.process import encode, one_line
 from ..protocol import SandboxError
@@ -13,6 +14,7 @@ from .host import Box, FarBox
 from .output import Capped, Ends
 
 MEGABYTE = 1024 * 1024
+_USUAL_LIMIT = 64 * MEGABYTE
 _PATIENCE_SECONDS = 600
 
 
@@ -24,10 +26,17 @@ class TooLarge(Lost):
     """A reply was over its limit. The stream is still in order."""
 
 
+class Posted(NamedTuple):
+    verb: str
+    nonce: str
+    """New each time, so that no reply can be forged."""
+
+
 class Supervisor:
     def __init__(self, box: Box) -> None:
         self.box = box
         self._unread = b""
+        self._unsent = b""
 
     def boot(self) -> None:
         said = Ends()
@@ -42,24 +51,33 @@ class Supervisor:
             raise Lost(one_line(said.text({})) or str(error)) from error
 
     def tell(self, verb: str, *arguments: str) -> None:
-        self._send(_request("-", verb, arguments))
+        self._unsent += _request("-", verb, arguments)
+        self._flush()
 
-    def ask(self, verb: str, *arguments: str, payload: bytes = b"", limit: int = 64 * MEGABYTE) -> bytes:
-        status, output, errors = self.attempt(verb, *arguments, payload=payload, limit=limit)
-        if status:
-            raise Lost(errors or f"the sandbox failed at `{verb}` with status {status}")
-        return output
+    def ask(self, verb: str, *arguments: str, payload: bytes = b"", limit: int = _USUAL_LIMIT) -> bytes:
+        return self.output_of(self.post(verb, *arguments, payload=payload), limit)
 
     def attempt(
-        self, verb: str, *arguments: str, payload: bytes = b"", limit: int = 64 * MEGABYTE
+        self, verb: str, *arguments: str, payload: bytes = b"", limit: int = _USUAL_LIMIT
     ) -> tuple[int, bytes, str]:
-        """The status, output and errors of a request. The nonce is new each time, so none can be forged."""
-        nonce = new_nonce()
-        if isinstance(self.box, FarBox):
-            self._exchange(self.box, _request(nonce, verb, arguments) + payload, f"{nonce}.")
-        else:
-            self._send(_request(nonce, verb, arguments))
-            self._send(payload)
+        return self.reply_to(self.post(verb, *arguments, payload=payload), limit)
+
+    def post(self, verb: str, *arguments: str, payload: bytes = b"") -> Posted:
+        """Queue a request, so that several cost one round trip. Read their replies in order, or skip them."""
+        posted = Posted(verb, new_nonce())
+        self._unsent += _request(posted.nonce, verb, arguments) + payload
+        return posted
+
+    def output_of(self, posted: Posted, limit: int = _USUAL_LIMIT) -> bytes:
+        status, output, errors = self.reply_to(posted, limit)
+        if status:
+            raise Lost(errors or f"the sandbox failed at `{posted.verb}` with status {status}")
+        return output
+
+    def reply_to(self, posted: Posted, limit: int = _USUAL_LIMIT) -> tuple[int, bytes, str]:
+        """Its status, output and errors."""
+        nonce = posted.nonce
+        self._flush(until=f"{nonce}.")
         output, errors = Capped(limit), Ends()
         self._expect(f"{nonce}{{", lambda _: None)
         self._expect(f"{nonce}}}", output.add)
@@ -101,16 +119,13 @@ class Supervisor:
         if not self.read_until(marker, sink, time.monotonic() + _PATIENCE_SECONDS):
             raise Lost(f"the sandbox did not answer for {_PATIENCE_SECONDS} seconds")
 
-    def _send(self, data: bytes) -> None:
+    def _flush(self, until: str | None = None) -> None:
+        data, self._unsent = self._unsent, b""
         try:
-            if data:
+            if data and until and isinstance(self.box, FarBox):
+                self._unread += self.box.exchange(data, until.encode())
+            elif data:
                 self.box.send(data)
-        except OSError as error:
-            raise Lost("the sandbox ended") from error
-
-    def _exchange(self, box: FarBox, data: bytes, marker: str) -> None:
-        try:
-            self._unread += box.exchange(data, marker.encode())
         except OSError as error:
             raise Lost("the sandbox ended") from error
 

@@ -3,12 +3,15 @@
 # A request is a line `NONCE VERB LENGTH...` and then arguments of those lengths. The reply is
 # `NONCE{ OUTPUT NONCE} STATUS ERRORS NONCE.` without the spaces. A request with the nonce `-` gets none.
 
-((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || { echo "bash 4.4 or later is missing"; exit 1; }
+bash_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+((bash_version >= 404)) || { echo "bash 4.4 or later is missing"; exit 1; }
 for tool in git cat chmod cp head mkdir mkfifo rm stat; do
     type -P "$tool" >/dev/null || { echo "$tool is missing"; exit 1; }
 done
-root=$1 tree=$1/tree state=$1/state mark=$2 count=0
-mkdir -p "$tree" "$state/home" || exit 1
+root=$1 tree=$1/tree state=$1/state scratch=$1/scratch mark=$2 count=0 job= relay= waiting= launch=
+git=$(type -P git)
+status_words=(status --porcelain=v2 -z --untracked-files=all --no-renames --ignore-submodules=dirty)
+mkdir -p "$tree" "$state/home" "$scratch" || exit 1
 exec 2>/dev/null
 
 # Processes
@@ -26,7 +29,7 @@ find_processes() {
     local process text pattern="Max file locks +$mark([0-9]{7}) "
     found=()
     for process in /proc/[0-9]*; do
-        [[ -O $process ]] || continue
+        [[ $process != /proc/$$ && $process != "/proc/$waiting" && -O $process ]] || continue
         text=
         read -r -d '' text <"$process/limits"
         [[ $text =~ $pattern ]] && ((10#${BASH_REMATCH[1]} >= $1 && 10#${BASH_REMATCH[1]} <= $2)) || continue
@@ -52,10 +55,10 @@ start_relay() {
 
 # Each command writes to a pipe of its own, so a server that it leaves cannot talk over a later one.
 make_folder() {
-    folder=$state/commands/$((++count))
+    folder=$scratch/commands/$((++count))
     { ((count % 50)) && mkdir "$folder" "$folder/reports"; } ||
-        { rm -rf "$state/commands" && mkdir -p "$folder/reports"; } || exit 1
-    { [[ -d $tree ]] || mkdir "$tree"; } && mkfifo "$folder/pipe" || exit 1
+        { rm -rf "$scratch/commands" && mkdir -p "$folder/reports"; } || exit 1
+    { [[ -d $tree ]] || mkdir "$tree"; } && mkfifo "$folder/pipe" "$folder/gate" || exit 1
     exec 6<>"$folder/pipe" 4>"$folder/pipe" 5<"$folder/pipe" 6>&-
 }
 
@@ -71,14 +74,15 @@ do_prepare() { # END-MARKER PRELUDE VARIABLE...
         trap : HUP INT TERM
         wear "$count"
         export "${@:3}" COUNTERSIGN_HOME="$state/home" COUNTERSIGN_TREE="$tree" COUNTERSIGN_REPORTS="$folder/reports"
-        "$BASH" -c 'read -r _ && cd "$COUNTERSIGN_TREE" && exec </dev/null >&4 2>&1 4>&- || exit
-            IFS= read -r -d "" __command <"$1"; __prelude=$2 SECONDS=0; set --; . "$__prelude"; eval "$__command"' \
+        "$BASH" -c '__cs_begin() { :; }; . "$2"; read -r _ && cd "$COUNTERSIGN_TREE" && exec </dev/null >&4 2>&1 4>&- || exit
+            IFS= read -r -d "" __command <"$1"; SECONDS=0; set --; __cs_begin; eval "$__command"' \
             bash "$folder/command" "$2"
         status=$?
         read -t 0 && printf '%s%3d' "$ending" $status >&4
     ) >/dev/null 2>&1 5<&-
     job=$!
     set +m
+    start_status
 }
 
 do_run() { # COMMAND
@@ -111,13 +115,14 @@ do_release() {
     find_processes 1 "$count"
     exec 4>&-
     if ((${#found[@]})); then
-        cat <&5 5<&- >/dev/null 2>&1 &
+        cat <&5 5<&- 7<&- >/dev/null 2>&1 &
     fi
     exec 5<&-
 }
 
 do_collect() { # SEPARATOR
     local LC_ALL=C file text
+    { open_gate; do_release; } 2>/dev/null
     printf %d "${#found[@]}"
     for file in "$folder"/reports/{*,.*}; do
         [[ -f $file && ! -L $file ]] || continue
@@ -127,12 +132,14 @@ do_collect() { # SEPARATOR
             printf %s "$text"
         elif [[ -s $file ]]; then
             cat -- "$file"
+            : >"$file" # In a container it takes memory.
         fi
     done
     return 0
 }
 
-do_ping() { :; }
+# If the git that waits is gone, perhaps none can start. The next command's edits must not be the first to tell.
+do_ping() { [[ ! $waiting ]] || kill -0 "$waiting" 2>/dev/null || git --version; }
 do_quiet() { end_processes 1 "$count"; }
 
 # Files
@@ -141,6 +148,18 @@ do_write() { # PATH TEXT ...
     while (($#)); do
         { [[ -d $root/${1%/*} ]] || mkdir -p "$root/${1%/*}"; } && printf %s "$2" >"$root/$1" || return
         shift 2
+    done
+}
+
+# Ends each text with a NUL. It starts no program, and fails at what bash cannot hold or has no room for.
+do_texts() { # ROOM PATH...
+    local LC_ALL=C room=$1 path text
+    ((bash_version >= 501)) || return # An older bash reads a byte at a time.
+    for path in "${@:2}"; do
+        [[ -f $tree/$path && ! -L $tree/$path ]] || return
+        { ! IFS= read -r -d '' -n "$room" text; } <"$tree/$path" || return
+        printf '%s\0' "$text"
+        ((room -= ${#text})) || return
     done
 }
 
@@ -154,15 +173,45 @@ do_extract() { mkdir -p "$root/$2" && head -c "$1" | tar -xof - -C "$root/$2"; }
 
 # Git, on the private folder and never on the `.git` that commands see
 
-private_git() {
+private_git() { # With `launch=exec`, in place of this shell.
     GIT_DIR=$state/git GIT_WORK_TREE=$tree HOME=$state XDG_CONFIG_HOME=$state LC_ALL=C \
         GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1 \
-        GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' git -C "$tree" "$@"
+        GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' $launch git -C "$tree" "$@"
 }
 
 do_git() { { [[ -d $tree ]] || mkdir "$tree"; } && private_git "$@" </dev/null; }
 do_feed_git() { head -c "$1" | private_git "${@:2}"; }
 do_pack() { printf '%s\n^%s\n' "$1" "$2" | private_git pack-objects --revs --stdout --quiet --window=0; }
+
+# Most of a status is the start of git, so that too happens while the model thinks. Git opens its trace before it
+# looks at any file, and a trace that is a pipe holds it there until the pipe has a reader.
+start_status() {
+    [[ $waiting ]] && return
+    gate=$folder/gate
+    GIT_TRACE=$gate launch=exec private_git "${status_words[@]}" </dev/null >"$scratch/status" 4>&- 5<&- &
+    waiting=$!
+}
+
+# The command may have killed it, stopped it, deleted git, or put another folder in place of the tree.
+open_gate() {
+    [[ -p $gate && -x $git && /proc/$waiting/cwd -ef $tree ]] && kill -CONT "$waiting" && exec 7<>"$gate"
+}
+
+# A trace to read shows that git went on only now. Failing that, a new one is asked.
+do_status() {
+    local lines fresh=
+    if [[ $waiting ]]; then
+        { : <&7; } || kill -KILL %GIT_TRACE
+        wait "$waiting" && read -t 0 -u 7 && mapfile -d '' lines <"$scratch/status" && fresh=1
+    fi 2>/dev/null
+    waiting=
+    exec 7<&-
+    if [[ ! $fresh ]]; then
+        do_git "${status_words[@]}"
+    elif ((${#lines[@]})); then
+        printf '%s\0' "${lines[@]}"
+    fi
+}
 
 # `git status` compares with a commit, so each tree gets one.
 do_anchor() {
@@ -189,12 +238,13 @@ while read_request; do
         continue
     fi
     printf '%s{' "$nonce"
-    "do_$verb" "${arguments[@]}" 2>"$state/errors"
+    "do_$verb" "${arguments[@]}" 2>"$scratch/errors"
     status=$? errors=
-    [[ -s $state/errors ]] && read -r -N 1000 errors <"$state/errors"
+    [[ -s $scratch/errors ]] && read -r -N 1000 errors <"$scratch/errors"
     printf '%s}%3d%s%s.' "$nonce" "$status" "$errors" "$nonce"
 done
 
 # The host is gone.
+kill -KILL %GIT_TRACE
 [[ $job ]] && kill -KILL -- "-$job"
 end_processes 1 "$count"

@@ -9,7 +9,7 @@ from ..git import Repository
 from ..git.process import encode
 from .agent_git import GIT, AgentGit
 from .changes import LARGEST_CHANGE
-from .commands import Outcome, prepare_shell, run_command
+from .commands import Outcome, post_collect, prepare_shell, run_command
 from .host import Box
 from .private_git import FOLDER, PrivateGit
 from .supervisor import Lost, Supervisor
@@ -47,24 +47,26 @@ class Workspace:
         self._supervisor.ask("ping")
 
     def run(self, command: str, timeout: float, before_saving: Callable[[Outcome], None]) -> Outcome:
-        outcome = run_command(self._supervisor, self._marker, command, timeout, self._variables)
+        outcome = run_command(self._supervisor, self._marker, command, timeout)
         if outcome.ending != "sandbox_lost":
-            before_saving(outcome)
+            collect, survey = post_collect(self._supervisor, outcome, self._variables), self._private.survey()
             try:
-                outcome.notes += self.snapshot()
+                collect()
+                before_saving(outcome)
+                outcome.notes += self._private.snapshot(self._start, survey)
                 self._marker = self._prepare_shell()
             except Lost:
                 outcome.ending, outcome.exit_code = "sandbox_lost", None
         return outcome
 
     def snapshot(self) -> list[str]:
-        return self._private.snapshot(self._start)
+        return self._private.snapshot(self._start, self._private.survey())
 
     def checkout(self, revision: str) -> None:
         """Takes a full id. Files that the last snapshot did not take stay."""
         tree = self._repository.tree_of(revision)
         if tree == revision:
-            self._private.fetch(tree, [self.tree])
+            self._private.fetch(tree)
         else:
             self._agent_git.send(revision)
         parentless = self._switch(tree)
@@ -74,7 +76,7 @@ class Workspace:
     def restore(self, tree: str) -> None:
         """Put uncommitted work back, and leave HEAD where it is."""
         if tree != self.tree:
-            self._private.fetch(tree, [self.tree])
+            self._private.fetch(tree)
             self._switch(tree)
 
     def share(self, ref: str, commit: str) -> None:
@@ -83,8 +85,9 @@ class Workspace:
     def set_up(self, command: str) -> Outcome:
         """Run a set-up. What it adds to the tree stays out of snapshots; a checkout undoes its edits."""
         marker = prepare_shell(self._supervisor, "/dev/null", self._variables)
-        outcome = run_command(self._supervisor, marker, command, _SETUP_SECONDS, self._variables)
+        outcome = run_command(self._supervisor, marker, command, _SETUP_SECONDS)
         if outcome.exit_code == 0:
+            self._supervisor.post("release")
             self._supervisor.ask("quiet")
             added = self._private.listing("--others", "--directory", "--no-empty-directory")
             bytecode = {path for path in added if path.endswith(("__pycache__/", ".pyc"))}
@@ -96,7 +99,7 @@ class Workspace:
     def save(self, layer: str) -> None:
         """The last call on a workspace. The index stays, so the next one can tell which files to delete."""
         self._supervisor.ask("write", _MEMO, json.dumps([sorted(self._private.excluded), self._submodules]))
-        self._supervisor.ask("remove", f"{FOLDER}/objects", "state/commands", _HOME)
+        self._supervisor.ask("remove", f"{FOLDER}/objects", "scratch/commands", _HOME)
         self.box.save(layer)
 
     def take_over(self, old: "Workspace") -> None:

@@ -75,7 +75,11 @@ class Objects:
         self._looker = StandingGit(self.git, "cat-file", "--batch-check=%(objectname) %(objecttype)")
         self._differ = StandingGit(self.git, "diff-tree", "--stdin", "-r", "-z", "--no-renames")
         self._folder_maker = StandingGit(self.git, "mktree", "--batch", "--missing")
-        self._committer = StandingGit(self.git, "hash-object", "-w", "-t", "commit", "--stdin-paths")
+        self._reader = StandingGit(self.git, "cat-file", "--batch=%(objecttype)")
+        self._writers = {
+            kind: StandingGit(self.git, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
+            for kind in ("blob", "tree", "commit")
+        }
         self._drafting = threading.Lock()
 
     def _make_private_folder(self, config: str) -> Path:
@@ -109,8 +113,24 @@ class Objects:
             files[path] = Entry(mode, oid)
         return MappingProxyType(files)
 
-    def read(self, blob: str) -> bytes:
-        return self.git.run("cat-file", "blob", blob)
+    def read(self, oid: str, kind: str = "blob") -> bytes:
+        mark = f"#{secrets.token_hex(16)}"
+        ending = f"\n{mark} missing\n".encode()
+        found, _, content = self._reader.ask(f"{oid}\n{mark}\n".encode(), ending).partition(b"\n")
+        if found != kind.encode():
+            raise GitError(f"git has no {kind} for {oid}")
+        return content.removesuffix(ending)
+
+    def write(self, kind: str, content: bytes) -> str:
+        draft = self.git.folder / "draft"
+        with self._drafting:
+            try:
+                # ext4 flushes a file that is emptied and written again.
+                draft.unlink(missing_ok=True)
+                draft.write_bytes(content)
+            except OSError as error:
+                raise file_failure(error) from error
+            return self._writers[kind].ask(b"draft\n").decode().strip()
 
     def differences(self, old: str, new: str) -> dict[str, tuple[Entry | None, Entry | None]]:
         """Each path that differs, with its entry before and after."""
@@ -162,12 +182,7 @@ class Objects:
         signature = f"{NAME} <{EMAIL}> {int(time.time())} {time.strftime('%z')}"
         lines = (f"tree {tree}", *(f"parent {parent}" for parent in parents))
         header = "\n".join((*lines, f"author {signature}", f"committer {signature}", "", ""))
-        with self._drafting:
-            try:
-                (self.git.folder / "draft").write_bytes(header.encode() + message)
-            except OSError as error:
-                raise file_failure(error) from error
-            return self._committer.ask(b"draft\n").decode().strip()
+        return self.write("commit", header.encode() + message)
 
     def update(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
         """The tree with these entries put in or removed. One that is put in displaces what is in its way."""

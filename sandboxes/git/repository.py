@@ -11,6 +11,7 @@ from . import checkout, packs
 from .merge import Merge, merge
 from .objects import FILE, SUBMODULE, Change, Entry, Objects
 from .process import Git, GitError, decode, encode, one_line
+from .rewriting import Content, rewrite
 from .standing import StandingGit
 
 # A ref or an id, and none of git's other ways to name a revision, such as `:/text` or `@{upstream}`.
@@ -119,6 +120,10 @@ class Repository:
             kept = path in files and files[path].mode != SUBMODULE
             entries[path] = Entry(files[path].mode if kept else FILE, oid)
         return self._objects.update(self.tree_of(tree), entries)
+
+    def rewrite(self, tree: str, contents: Mapping[str, Content]) -> str:
+        """The tree with new contents in files that it has. Unlike `edit`, it takes untrusted paths."""
+        return rewrite(self._objects, self.tree_of(tree), contents)
 
     def take(self, tree: str, source: str, paths: Iterable[str]) -> str:
         """The tree with these files or folders as `source` has them."""

@@ -1,7 +1,5 @@
-# Sourced in each command's own shell. It notes every step, and arms the runners' hooks for it.
+# Sourced in each command's own shell. After `__cs_begin` it notes every step, and arms the runners' hooks for it.
 # Nothing here may print, fail, or disturb $?, $_ and BASH_REMATCH, under any shell option.
-
-((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 402)) || return 0
 
 __cs_home=$COUNTERSIGN_HOME/runners __cs_reports=$COUNTERSIGN_REPORTS __cs_tree=$COUNTERSIGN_TREE
 __cs_shell=$BASHPID __cs_count=0 __cs_last=- __cs_bare_path=- __cs_shims= __cs_armed= __cs_script=-
@@ -136,7 +134,9 @@ __cs_finish() {
     [[ ! -e $__cs_reports/worked ]] || . "$__cs_home/junit.sh" || :
 }
 
-: >>"$__cs_reports/began"
-set -ET
-trap '{ __cs_finish; } 2>/dev/null' EXIT
-trap '{ __cs_step "${PIPESTATUS[@]-}" "$_" || : "$_"; } 2>/dev/null' DEBUG
+__cs_begin() {
+    : >>"$__cs_reports/began"
+    set -ET
+    trap '{ __cs_finish; } 2>/dev/null' EXIT
+    trap '{ __cs_step "${PIPESTATUS[@]-}" "$_" || : "$_"; } 2>/dev/null' DEBUG
+}

@@ -5,6 +5,7 @@ import pytest
 from countersign.sandboxes.backends import changes
 from countersign.sandboxes.git import GitError, Repository
 from countersign.sandboxes.protocol import SandboxError
+from support.images import MARKER
 from support.repos import git, make_repo
 
 
@@ -174,3 +175,65 @@ def test_a_sha256_repository_works(bench, tmp_path):
     bench.repository = Repository.open(make_repo(tmp_path / "new", {"a": "a"}, object_format="sha256"))
     execution = bench.open(bench.repository.head()).run("git init -q n; touch n/b; git status --short", 60)
     assert (execution.output, bench.changed(execution)) == ("?? n/\n", {"n/b": "added"})
+
+
+def test_an_edit_that_crosses_as_text_gives_the_tree_that_git_would(run, shared):
+    every_byte = "".join(f"\\{byte:03o}" for byte in range(1, 256))
+    shared.sandbox.checkout(shared.commit({"src/deep/é \udcff\n*": "x", "src/deep.txt": "x"}))
+    ask_git = "export GIT_INDEX_FILE=$COUNTERSIGN_REPORTS/index; git add -A; git write-tree"
+    for edit in (
+        f"printf '{every_byte}' >a.txt",
+        r"printf '\001\001\177\n\n\303' | tee src/deep/* src/deep.txt >/dev/null",
+        "chmod +x src/b.txt; : >a.txt",
+        "chmod 654 src/b.txt",
+        "git checkout -q -- src",
+        r"printf 'a\0b' >a.txt",
+        r"printf 'a\0' >src/b.txt",
+        *(
+            f"yes | head -c {changes.MOST_UNSTAGED_BYTES + more} >src/deep.txt"
+            for more in (-1, 0, 1)  # The first leaves no room for the next file.
+        ),
+        "echo again >a.txt",
+        "git checkout -q -- .",
+    ):
+        assert run(edit).tree_after == run(ask_git).output.strip(), edit
+
+
+def test_a_small_edit_sends_no_pack_and_survives_all_that_follows(run, shared, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(shared.repository, "receive", None)
+        assert shared.changed(edit := run("echo new >a.txt")) == {"a.txt": "modified"}
+        assert shared.changed(run("true")) == {}
+    theirs = shared.repository.commit(edit.tree_after, [shared.base], "The same edit")
+    shared.sandbox.share("refs/countersign/a2", theirs)
+    assert run("git show refs/countersign/a2:a.txt").output == "new\n"
+    shared.sandbox.checkout(shared.base)
+    assert run("cat a.txt; echo newer >a.txt").output == "one\n"
+    assert shared.changed(run("touch other")) == {"other": "added"}
+
+
+def test_a_file_that_grows_too_large_keeps_its_last_saved_content(run, shared):
+    saved = run("echo new >a.txt").tree_after
+    assert run(f"truncate -s {changes.LARGEST_FILE + 1} a.txt").tree_after == saved
+    assert shared.changed(run("touch other")) == {"other": "added"}
+    assert shared.changed(run("echo one >a.txt")) == {"a.txt": "modified"}
+
+
+@pytest.mark.parametrize("kind", ["docker"], indirect=True)
+@pytest.mark.parametrize(
+    "upset",
+    [
+        "pkill -9 git",
+        "pkill -STOP git",
+        "cd ..; mv tree gone; cp -a gone tree; rm -r gone; cd tree",
+        "cd ..; mv tree old; cp -a old tree; cd tree",
+        "cat $COUNTERSIGN_REPORTS/../gate",
+        "rm $COUNTERSIGN_REPORTS/../gate",
+        "rm /sandbox/scratch/status",
+    ],
+)
+def test_an_edit_is_seen_whatever_befalls_the_git_that_waits(run, shared, upset):
+    waits = "until pgrep -x git; do sleep 0.01; done; sleep 0.1"
+    execution = run(f"test -f {MARKER} && {{ {waits}; {upset}; }} && echo new >a.txt")
+    assert shared.changed(execution) == {"a.txt": "modified"}
+    assert "[countersign]" not in execution.output

@@ -46,7 +46,7 @@ class Shell:
         return self.bash(command, ":")
 
     def run(self, command):
-        self.exit_code, self.output = self.bash(command, '. "$COUNTERSIGN_HOME/prelude.sh"')
+        self.exit_code, self.output = self.bash(command, '. "$COUNTERSIGN_HOME/prelude.sh"; __cs_begin')
         reports = {file.name: file.read_bytes() for file in self.reports.iterdir() if file.is_file()}
         return observe(command, self.exit_code, self.output, reports, str(self.tree))
 
