@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .host import ROOT
+from .host import ROOT, SCRATCH
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store", "/gnu/store")
 # Only root can read these, but a run may be root's.
@@ -51,7 +51,7 @@ class Bubblewrap:
                 self._tools += ["--ro-bind-try", str(path), str(path)]
 
     def command(self, folder: Path, *, network: bool) -> list[str]:
-        own = ["--bind", str(folder), ROOT, "--bind", str(folder / "tmp"), "/tmp"]
+        own = ["--bind", str(folder), ROOT, "--bind", str(folder / "tmp"), "/tmp", "--tmpfs", SCRATCH]
         resolver = Path("/etc/resolv.conf").resolve()
         online = ["--share-net", "--ro-bind-try", str(resolver), str(resolver)] if network else []
         return [*self._arguments, *own, *self._tools, *online, "--remount-ro", "/", "--chdir", ROOT, "--"]

@@ -63,6 +63,12 @@ def read_sizes(listing: bytes) -> dict[str, int]:
     }
 
 
+def read_texts(listing: bytes) -> list[bytes]:
+    """Those that have the length which was sent with them."""
+    fields = listing.split(b"\0")
+    return [text for size, text in zip(fields[::2], fields[1::2], strict=False) if size == b"%d" % len(text)]
+
+
 def too_large(sizes: Mapping[str, int]) -> list[str]:
     """The files to leave out, largest first, so that a data dump never costs the edits beside it."""
     total, left_out = sum(sizes.values()), list[str]()

@@ -32,7 +32,7 @@ def prepare_shell(supervisor: Supervisor, prelude: str, variables: Mapping[str, 
 
 
 def run_command(supervisor: Supervisor, marker: str, command: str, timeout: float) -> Outcome:
-    """Run it in the shell that was prepared. The next request must be `release`."""
+    """Run it in the shell that was prepared. `post_collect` or a `release` must come next."""
     outcome, started = Outcome(), time.monotonic()
     try:
         supervisor.tell("run", command)
@@ -64,6 +64,7 @@ def post_collect(
 ) -> Callable[[], None]:
     """Returns what adds the reply to the outcome. `variables` are those to keep out of the reports."""
     separator = new_nonce()
+    supervisor.post("finish")
     posted = supervisor.post("collect", separator)
 
     def collect() -> None:

@@ -17,13 +17,11 @@ from ..git.process import one_line
 from ..protocol import SandboxError
 from ..refusal import Refusal
 from .environment import Environment
-from .host import CORES_HERE, ROOT, SEND_SECONDS, boot_command, new_mark, receive_from
+from .host import CORES_HERE, ROOT, SCRATCH, SEND_SECONDS, boot_command, new_mark, receive_from
 
 RUN_LABEL, STORE_LABEL, WORKER_LABEL = "countersign.run", "countersign.store", "countersign.worker"
 LAYERS = "countersign-setup"
 _MOST_PROCESSES = 4096
-# Each command's pipes and notes are kept in memory, as a layered file system is slow at small writes.
-_SCRATCH = f"{ROOT}/scratch"
 # What package managers need in order to install files for other users.
 _SETUP_CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID"]
 _SECONDS_FOR_A_RESTART = 60
@@ -121,7 +119,7 @@ class Launcher:
             memswap_limit=memory,
             pids_limit=_MOST_PROCESSES,
             log_config={"type": "none"},
-            tmpfs={_SCRATCH: "mode=1777"},
+            tmpfs={SCRATCH: "mode=1777"},
         )
         try:
             # Input closes with the stream, so the container ends when this process does.
@@ -138,7 +136,7 @@ class Launcher:
                 use_config_proxy=False,
             )
             if make_root:
-                self.api.put_archive(name, "/", _open_folders(ROOT, _SCRATCH))
+                self.api.put_archive(name, "/", _open_folders(ROOT, SCRATCH))
             container.attach()
             self.api.start(name)
         except BaseException:

@@ -12,6 +12,8 @@ from ..git import Repository
 
 ROOT = "/sandbox"
 """Where a sandbox keeps its files, as seen from inside, unless it shares the host's file system."""
+SCRATCH = f"{ROOT}/scratch"
+"""For each command's pipes and notes. It is kept in memory, as small writes are slow on a disk."""
 
 SEND_SECONDS = 600
 CORES_HERE = os.cpu_count() or 1

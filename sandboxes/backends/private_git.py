@@ -14,6 +14,7 @@ from .changes import (
     Changes,
     read_sizes,
     read_status,
+    read_texts,
     size_note,
     too_large,
 )
@@ -123,7 +124,7 @@ class PrivateGit:
         """False if they are too long, or not all text."""
         posted = survey.texts if modes.keys() == self._unstaged.keys() else self._post_texts(modes)
         status, output, errors = self._supervisor.reply_to(posted) if posted else (0, b"", "")
-        texts = output.split(b"\0")[:-1]
+        texts = read_texts(output)
         if status or errors or len(texts) != len(modes):
             return False
         now = {path: Content(modes[path], text) for path, text in zip(sorted(modes), texts, strict=True)}

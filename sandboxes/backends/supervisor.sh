@@ -9,7 +9,7 @@ for tool in git cat chmod cp head mkdir mkfifo rm stat; do
     type -P "$tool" >/dev/null || { echo "$tool is missing"; exit 1; }
 done
 root=$1 tree=$1/tree state=$1/state scratch=$1/scratch mark=$2 count=0 job= relay= waiting= launch=
-git=$(type -P git)
+git=$(type -P git) gate=$scratch/gate
 status_words=(status --porcelain=v2 -z --untracked-files=all --no-renames --ignore-submodules=dirty)
 mkdir -p "$tree" "$state/home" "$scratch" || exit 1
 exec 2>/dev/null
@@ -49,16 +49,21 @@ end_processes() {
 }
 
 start_relay() {
-    cat <&5 4>&- 5<&- 2>/dev/null &
+    LC_ALL=C cat <&5 4>&- 5<&- 2>/dev/null &
     relay=$!
 }
 
 # Each command writes to a pipe of its own, so a server that it leaves cannot talk over a later one.
-make_folder() {
+# They are made in batches, and made again if a command has meddled with the next.
+take_folder() {
+    local file batch=()
     folder=$scratch/commands/$((++count))
-    { ((count % 50)) && mkdir "$folder" "$folder/reports"; } ||
-        { rm -rf "$scratch/commands" && mkdir -p "$folder/reports"; } || exit 1
-    { [[ -d $tree ]] || mkdir "$tree"; } && mkfifo "$folder/pipe" "$folder/gate" || exit 1
+    for file in "$folder"/reports/{*,.[^.]*}; do [[ -e $file ]] && rm -rf "$folder"; done
+    if [[ ! -p $folder/pipe || ! -d $folder/reports ]]; then
+        while ((${#batch[@]} < 32)); do batch+=("$scratch/commands/$((count + ${#batch[@]}))"); done
+        rm -rf "$scratch/commands" && mkdir -p "${batch[@]/%//reports}" && mkfifo "${batch[@]/%//pipe}" || exit 1
+    fi
+    [[ -d $tree ]] || mkdir "$tree" || exit 1
     exec 6<>"$folder/pipe" 4>"$folder/pipe" 5<"$folder/pipe" 6>&-
 }
 
@@ -67,7 +72,7 @@ make_folder() {
 do_prepare() { # END-MARKER PRELUDE VARIABLE...
     [[ $relay ]] && { [[ $job ]] && kill -KILL -- "-$job"; do_release; }
     prepared=("$@") ending=$1
-    make_folder
+    take_folder
     start_relay
     set -m
     coproc shell (
@@ -106,6 +111,7 @@ do_stop() {
     do_check
 }
 
+# Until the relay has ended, a process that was left behind could write into the middle of a reply.
 do_release() {
     [[ $job ]] && wait "$job"
     job=
@@ -120,9 +126,10 @@ do_release() {
     exec 5<&-
 }
 
+do_finish() { open_gate; do_release; }
+
 do_collect() { # SEPARATOR
     local LC_ALL=C file text
-    { open_gate; do_release; } 2>/dev/null
     printf %d "${#found[@]}"
     for file in "$folder"/reports/{*,.*}; do
         [[ -f $file && ! -L $file ]] || continue
@@ -151,14 +158,15 @@ do_write() { # PATH TEXT ...
     done
 }
 
-# Ends each text with a NUL. It starts no program, and fails at what bash cannot hold or has no room for.
+# Prints each length and text, with a NUL after either. It starts no program, and fails at what bash cannot
+# hold or has no room for.
 do_texts() { # ROOM PATH...
     local LC_ALL=C room=$1 path text
     ((bash_version >= 501)) || return # An older bash reads a byte at a time.
     for path in "${@:2}"; do
         [[ -f $tree/$path && ! -L $tree/$path ]] || return
         { ! IFS= read -r -d '' -n "$room" text; } <"$tree/$path" || return
-        printf '%s\0' "$text"
+        printf '%s\0' "${#text}" "$text"
         ((room -= ${#text})) || return
     done
 }
@@ -187,7 +195,7 @@ do_pack() { printf '%s\n^%s\n' "$1" "$2" | private_git pack-objects --revs --std
 # looks at any file, and a trace that is a pipe holds it there until the pipe has a reader.
 start_status() {
     [[ $waiting ]] && return
-    gate=$folder/gate
+    [[ -p $gate ]] || { rm -rf "$gate" && mkfifo "$gate"; } || return
     GIT_TRACE=$gate launch=exec private_git "${status_words[@]}" </dev/null >"$scratch/status" 4>&- 5<&- &
     waiting=$!
 }

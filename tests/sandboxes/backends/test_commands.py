@@ -82,6 +82,7 @@ def test_a_loud_server_lives_on_and_stays_out_of_later_output(run):
     run('(while seq 30000; do touch "$COUNTERSIGN_HOME/beat"; done) & echo $! >"$COUNTERSIGN_HOME/loud"')
     wait = 'rm -f "$COUNTERSIGN_HOME/beat"; until test -e "$COUNTERSIGN_HOME/beat"; do sleep 0.01; done'
     assert run(f"{wait}; {wait}; echo mine", timeout=10).output == "mine\n"
+    assert run('yes & echo $! >>"$COUNTERSIGN_HOME/loud"; sleep 0.05').background > 1
     assert run('kill $(cat "$COUNTERSIGN_HOME/loud")').exit_code == 0
 
 

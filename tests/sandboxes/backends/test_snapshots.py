@@ -202,7 +202,8 @@ def test_an_edit_that_crosses_as_text_gives_the_tree_that_git_would(run, shared)
 def test_a_small_edit_sends_no_pack_and_survives_all_that_follows(run, shared, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(shared.repository, "receive", None)
-        assert shared.changed(edit := run("echo new >a.txt")) == {"a.txt": "modified"}
+        edit = run("echo new >a.txt")
+        assert shared.changed(edit) == {"a.txt": "modified"}
         assert shared.changed(run("true")) == {}
     theirs = shared.repository.commit(edit.tree_after, [shared.base], "The same edit")
     shared.sandbox.share("refs/countersign/a2", theirs)
@@ -227,8 +228,8 @@ def test_a_file_that_grows_too_large_keeps_its_last_saved_content(run, shared):
         "pkill -STOP git",
         "cd ..; mv tree gone; cp -a gone tree; rm -r gone; cd tree",
         "cd ..; mv tree old; cp -a old tree; cd tree",
-        "cat $COUNTERSIGN_REPORTS/../gate",
-        "rm $COUNTERSIGN_REPORTS/../gate",
+        "cat /sandbox/scratch/gate",
+        "rm /sandbox/scratch/gate",
         "rm /sandbox/scratch/status",
     ],
 )
