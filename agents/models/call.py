@@ -74,6 +74,8 @@ def _arguments(request: Request) -> dict[str, Any]:
         "model": model.name,
         "messages": request.messages,
         "max_retries": 0,
+        # OpenAI's own service keeps the SDK, which tells it the user's organization.
+        "without_sdk": bool(model.endpoint) and catalog.profile(model).route == "openai",
         "timeout": httpx.Timeout(timeout, connect=CONNECT_TIMEOUT),
         **catalog.connection(model),
     }

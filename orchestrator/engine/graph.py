@@ -43,10 +43,10 @@ def next_node(agent: Agent) -> str:
     if agent.unjudged:
         return "boundary"
     if agent.reply is None:
-        return "think"
+        return "work"
     if agent.reply.cut_off or not agent.calls:
         return "remind"
-    return agent.calls[0].name if agent.calls[0].name in ("delegate", "report") else "bash"
+    return agent.calls[0].name if agent.calls[0].name in ("delegate", "report") else "work"
 
 
 @cache
@@ -54,16 +54,15 @@ def agent_graph() -> Any:
     import_large("langsmith.run_helpers")  # LangGraph would, at its first step.
     langgraph = import_large("langgraph.graph")
     working: dict[str, Callable[[Seat], None]] = {
-        "think": turns.think,
+        "work": _think_and_run,
         "remind": turns.remind,
-        "bash": turns.bash,
         "delegate": partial(delegation.delegate, run_agent=run_agent),
         "report": turns.report,
     }
     inside = {name: name for name in (*working, "boundary")}
     graph: Any = langgraph.StateGraph(GraphState)
     for name, act in working.items():
-        graph.add_node(name, partial(_work, act))
+        graph.add_node(name, partial(_guarded, act))
     graph.add_node("boundary", _check)
     for name in (langgraph.START, *working):
         graph.add_conditional_edges(name, _route, inside)
@@ -75,11 +74,17 @@ def _route(state: GraphState) -> str:
     return next_node(state["seat"].agent)
 
 
+def _think_and_run(seat: Seat) -> None:
+    """One node for both, as passing between two would take a twentieth of every step."""
+    while next_node(seat.agent) == "work":
+        (turns.think if seat.agent.reply is None else turns.bash)(seat)
+
+
 def _check(state: GraphState) -> None:
     judging.boundary(state["seat"])
 
 
-def _work(act: Callable[[Seat], None], state: GraphState) -> None:
+def _guarded(act: Callable[[Seat], None], state: GraphState) -> None:
     """Whatever keeps an agent from going on becomes a report, so that it too meets the boundary."""
     seat = state["seat"]
     try:
