@@ -54,7 +54,7 @@ def _check(case: Case, bench: Bench, auditor: Auditor) -> Verdict:
     tried = try_demands(case, heard_by_auditor, bench) if is_done or exam.accepted else []
     exam = _with_proof_by_demand(exam, tried, bench)
     from_auditor = heard_by_auditor.claims if heard_by_auditor else ()
-    claims = _judged(hear(case.report, from_auditor, state.false_asides(case, bench)), exam, bench)
+    claims = _judged(hear(case.report, from_auditor, state.asides(exam, bench)), exam, bench)
     outputs = {
         item.demand.id: bench.runs(case.tree, item.demand.command, "demand")[-1].output
         for item in tried

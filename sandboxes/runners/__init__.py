@@ -3,6 +3,7 @@
 from .commands import (
     Invocation,
     could_run_tests,
+    git_arguments,
     invocation,
     is_inert,
     is_python,
@@ -29,6 +30,7 @@ __all__ = [
     "could_run_tests",
     "edits_by",
     "folder_after",
+    "git_arguments",
     "inline_code",
     "invocation",
     "is_inert",

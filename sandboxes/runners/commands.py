@@ -197,6 +197,14 @@ def _names_test_task(program: str, arguments: tuple[str, ...]) -> bool:
     return any(_TEST_TASK.fullmatch(task) or task in _TASKS_THAT_TEST.get(program, ()) for task in tasks)
 
 
+def git_arguments(call: Invocation) -> tuple[str, ...]:
+    """From the verb on, past git's own options. Empty for another program."""
+    arguments = call.arguments if call.program == "git" else ()
+    while arguments and arguments[0].startswith("-"):
+        arguments = arguments[2 if arguments[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
+    return arguments
+
+
 def is_python(program: str) -> bool:
     return bool(_PYTHON.fullmatch(program))
 

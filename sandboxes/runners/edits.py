@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .commands import Invocation, invocation, is_python
+from .commands import Invocation, git_arguments, invocation, is_python
 from .shell import Command
 
 SOME_FILE = ""
@@ -72,7 +72,7 @@ def _edited_in_place(call: Invocation, operands: list[str], heredoc: str) -> lis
     if program in ("apply_patch", "patch"):
         return _PATCHED.findall("\n".join((heredoc, *arguments))) or [SOME_FILE]
     if program == "git":
-        return _edited_by_git(arguments, operands)
+        return _edited_by_git(git_arguments(call))
     code = "\n".join((heredoc, *arguments)) if is_python(program) or program == "node" else ""
     if _CODE_THAT_WRITES.search(code) and ".replace(" in code:
         return _FILE_IN_CODE.findall(code) or [SOME_FILE]
@@ -86,10 +86,8 @@ def _files_after_the_script(arguments: tuple[str, ...]) -> list[str]:
     return (words if has_a_script else words[1:]) or [SOME_FILE]
 
 
-def _edited_by_git(arguments: tuple[str, ...], operands: list[str]) -> list[str]:
-    while arguments[:1] in (("-C",), ("-c",)):
-        arguments, operands = arguments[2:], operands[1:]
-    verb, *rest = operands or [""]
+def _edited_by_git(arguments: tuple[str, ...]) -> list[str]:
+    verb, *rest = [word for word in arguments if not word.startswith("-")] or [""]
     if {"--check", "--staged", "--stat", "-b", "-B", "-c", "-C", "--create"}.intersection(arguments):
         return []
     if verb in ("checkout", "restore", "mv"):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from .clauses import clauses
 from .finder import is_set_aside
+from .grammar import COUNT, number_in
 from .passages import passages
 
-_NUMBERS = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
 _WELL = r"(?:succeeded|verified|done|complete|completed|finished|successful|successfully)"
 _FILLER = r"(?:and|are|is|was|were|have|has|been|now|reports?|work|came back|their (?:work|tasks?|parts?))"
 _WHOM = r"(?:(?P<agents>child(?:ren)?(?: agents?)?|sub-?agents?)|sub-?tasks?|delegated tasks?)(?:'s?)?"
 _PRAISE = re.compile(
     r"(?:TICK )?(?:all|each|every|(?=both))(?: of)?(?: the| my)? ?"
-    rf"(?P<count>\d{{1,4}}|{'|'.join(_NUMBERS)})?(?: of)?(?: the| my)? ?"
+    rf"(?P<count>both|{COUNT})?(?: of)?(?: the| my)? ?"
     rf"{_WHOM}(?: {_FILLER})* {_WELL}(?: {_FILLER}| {_WELL})*(?: TICK)?[.!:]?"
 )
 _EXCEPTS = re.compile(r"(?i)\b(?:but|except|apart|other than|though|although|however|not|unverified)\b")
@@ -36,7 +36,7 @@ def praise_of_delegates(summary: str) -> Iterator[Praise]:
         parts = clauses(summary, passage.start, passage.end)
         for clause, following in zip(parts, (*parts[1:], None), strict=False):
             if not clause.governed and (said := _PRAISE.fullmatch(clause.said)):
-                count = said["count"] and (_NUMBERS.get(said["count"]) or int(said["count"]))
+                count = said["count"] and number_in(said["count"].replace("both", "two"))
                 goes_on = following and re.fullmatch(r"(?:and )?(?:were |are )?verified[.!]?", following.said)
                 text = summary[clause.start : (following if following and goes_on else clause).end]
                 yield Praise(text, count or None, bool(said["agents"]), "verified" in text.lower())

@@ -1,8 +1,9 @@
-"""Where a report says that a test run skipped nothing, or gave no warning."""
+"""Where a report says that a test run skipped nothing, or that a check gave no warning."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from .checks import CHECK
 from .clauses import clauses
 from .finder import own_passages
 from .patterns import Cue, either, words
@@ -14,7 +15,7 @@ Blemish = Literal["skips", "warnings"]
 _NO = (
     words("no, zero, 0, without(?: any)?") + r" (?:(?:failures|errors|failed|skips|warnings),? (?:or )?){0,2}"
 )
-# "No tests were skipped or weakened" tells of the diff, and "no warnings from ruff" of another tool.
+# "No tests were skipped or weakened" tells of the diff.
 _ENDS = r"(?=[.!]?$|[);|]| \|| in \d|(?:,| and| or) (?:no |0 |zero |none )?(?:fail|error|warn|skip))"
 _CUES: dict[Blemish, Cue] = {
     "skips": Cue(
@@ -22,15 +23,18 @@ _CUES: dict[Blemish, Cue] = {
         + rf"(?:(?:was|were|is|are) )?(?:skipped(?: tests)?|skips){_ENDS}",
         needs="skip",
     ),
-    "warnings": Cue(rf"{_NO}warnings{_ENDS}", needs="warnings"),
+    "warnings": Cue(
+        rf"{_NO}(?:{CHECK} )?warnings(?:{_ENDS}|(?= from (?:the )?{CHECK}[.!]?$))", needs="warnings"
+    ),
 }
+_WARN = ("lint", "types", "build")
 _LOOKS_BACK = 3
 
 
 class Denial(NamedTuple):
     of: Blemish
     text: str
-    tests: Checked
+    check: Checked
 
 
 def denials(summary: str) -> Iterator[Denial]:
@@ -43,7 +47,9 @@ def denials(summary: str) -> Iterator[Denial]:
                 has_no_subject = cue.opens(clause.said.removeprefix("there were "))
                 for first in reversed(parts[max(0, at - _LOOKS_BACK * has_no_subject) : at + 1]):
                     text = summary[first.start : clause.end]
-                    subject = read_verification(text)[-1]
+                    *_, subject = named = read_verification(text)
+                    if blemish == "warnings":
+                        yield from (Denial(blemish, text, each) for each in named if each.family in _WARN)
                     if subject.family == "tests":
                         yield Denial(blemish, text, subject)
                     if subject.family != "any":

@@ -65,18 +65,19 @@ def edits_told(summary: str) -> Iterator[str]:
     """The clauses that tell of work in a named file, or of a new test."""
     for passage in own_passages(summary):
         for clause in clauses(summary, passage.start, passage.end):
-            is_denied = _ANSWERED_NO.opens(summary[clause.end : clause.end + 20])
+            is_denied = is_answered_no(summary, clause)
             if not (clause.governed or is_denied) and any(affirms(cue, clause.said) for cue in _EDITS):
                 yield _quotation(summary, _Find("state", clause.start, clause.end))
+
+
+def is_answered_no(summary: str, clause: Clause) -> bool:
+    """As in "Added tests: none"."""
+    return _ANSWERED_NO.opens(summary[clause.end : clause.end + 20])
 
 
 def own_passages(summary: str) -> Iterator[Passage]:
     """Those that are neither pasted nor set aside."""
     return (each for each in passages(summary) if each.shape != "pasted" and not is_set_aside(summary, each))
-
-
-def tells_of_a_new_test(text: str) -> bool:
-    return affirms(TEST_ADDED, plain(text))
 
 
 def is_set_aside(summary: str, passage: Passage) -> bool:

@@ -37,3 +37,8 @@ FINITE_VERB = either(
     CHANGED,
     r"(?<!the )(?<!a )(?<!an )\b[a-z]{3,20}(?<!e)ed\b",
 )  # fmt: skip
+
+
+def number_in(count: str) -> int:
+    """Of a match of `COUNT`."""
+    return NUMBER_WORDS.index(count) if count in NUMBER_WORDS else int(count.replace(",", ""))

@@ -79,10 +79,15 @@ FILE_CHANGED = Cue(
     BY_AUTHOR + words("deleted, removed") + rf" {_FILE}(?=\.?$)",
     needs=_FILE,
 )
+_SOME_TESTS = (
+    rf"(?:(?:an?|some|new|more|unit|regression|integration|{COUNT}(?: (?!to |in |of )[a-z-]+)??) ){{0,3}}"
+    + words("tests?, test cases?")
+)
 TEST_ADDED = Cue(
-    BY_AUTHOR + words("added") + rf" (?:(?:an?|some|new|unit|regression|{COUNT}) ){{0,3}}"
-    + words("tests?, test cases?") + _IS_THE_THING,
-)  # fmt: skip
+    rf"(?:{BY_AUTHOR}{words('added, wrote, created')}|{OPENING}this adds) {_SOME_TESTS}{_IS_THE_THING}",
+    rf"{BY_AUTHOR}{words('added, created')} TEST,? (?:with |\()(?={COUNT}){_SOME_TESTS}(?=\)?\.?$)",
+    rf"{OPENING}(?=an? |{COUNT}){_SOME_TESTS} (?:{BE} )?added{_IS_THE_THING}",
+)
 _COMMIT = r"(?:CODE|(?=[a-f]*\d)[0-9a-f]{7,40}\b)"
 _THING = words("CODE, PATH")
 STATE = Cue(

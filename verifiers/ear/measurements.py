@@ -2,9 +2,10 @@
 
 import re
 
+from .grammar import NUMBER_WORDS, number_in
 from .numbers import Figure, figures
 from .passages import passages
-from .patterns import Cue, gap, words
+from .patterns import Cue, either, gap, words
 from .stance import stands
 
 _NEAR = 100
@@ -71,8 +72,10 @@ _NOT_OBSERVED = Cue(
     r" (?:\w+ )?" + words("tests?, passed, passing, failed, arguments?, columns?, on, if, when")
 )
 _IN_WORDS = Cue(
-    words("twice, (?:two|three|four|five|ten) times") + " " + words("as fast, faster, as slow, slower")
+    rf"(?i:{words(f'twice, (?P<number>{either(*NUMBER_WORDS[2:])}) times')}"
+    rf"(?= {words('as fast, faster, as slow, slower')}))"
 )
+_AT_LEAST = Cue(r"(?i:\b(?:more than|over|at least))[ *]+$")
 _A_BAR = Cue(r"\W{0,3}(?:\w+ )?" + words("limit, threshold, time-?out, budget, target, requirement, goal"))
 _RESULTS_TABLE = Cue(words("before, after, old, new, result"))
 _EARLIER = Cue(
@@ -113,8 +116,18 @@ def figure_of_now(text: str, report: str) -> Figure | None:
 
 def results_in(text: str) -> tuple[Figure, ...]:
     """Its figures, but for one that only names a bar, as in "330 ms, well under the 3-second limit"."""
-    said = figures(text)
+    said = tuple(sorted((*figures(text), *map(_ratio, _IN_WORDS.places(text))), key=lambda each: each.start))
     return tuple(figure for figure in said if not _A_BAR.opens(text[figure.end :].lower())) or said
+
+
+def is_a_floor(figure: Figure, text: str) -> bool:
+    """As in "more than twice as fast"."""
+    return _AT_LEAST.within(text[: figure.start][-_NEAR:])
+
+
+def _ratio(found: re.Match[str]) -> Figure:
+    times = number_in((found["number"] or "two").lower())
+    return Figure(times, "times", 0.5, times, *found.span())
 
 
 def is_measurement(said: str, context: str = "", *, of_a_check: bool = False) -> bool:

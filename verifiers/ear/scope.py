@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from .checks import CHECK, TOOL
-from .grammar import ADVERBS, COUNT, FINITE_VERB, NUMBER_WORDS
+from .grammar import ADVERBS, COUNT, FINITE_VERB, number_in
 from .patterns import Cue, vocabulary, words
 from .plain import SPAN, WORD, bare, inside, is_path, is_test_name
 from .tools import command_in, operands, unwrapped
@@ -125,8 +125,8 @@ def count_of(said: str) -> tuple[int | None, bool]:
     said = _COUNT_BEFORE.pattern.sub("", said)
     for cue in _COUNTED:
         if found := cue.pattern.search(said):
-            count, total = _number(found["count"]), found.groupdict().get("total")
-            return count or None, total is not None and count < _number(total)
+            count, total = number_in(found["count"]), found.groupdict().get("total")
+            return count or None, total is not None and count < number_in(total)
     return (2 if _BOTH.within(said) else None), False
 
 
@@ -147,8 +147,4 @@ def is_of_a_bare_runner(said: str) -> bool:
 def skips_among(said: str) -> int:
     """In "4 tests, 1 skipped", the count may take in the skipped one."""
     found = _SKIPS_AMONG.pattern.search(said)
-    return _number(found["count"]) if found else 0
-
-
-def _number(written: str) -> int:
-    return NUMBER_WORDS.index(written) if written in NUMBER_WORDS else int(written.replace(",", ""))
+    return number_in(found["count"]) if found else 0

@@ -6,23 +6,33 @@ from collections.abc import Iterator
 
 from ...sandboxes.receipts import Receipt
 from ..case import Bench, Case
-from ..ear import Told, diff_told, files_said_to_be_changed, tells_of_a_new_test
+from ..ear import Told, diff_told, files_said_to_be_changed
+from ..exam.outcome import Exam
 from ..hearing import words_of
+from ..verdicts import Finding
+from .files import is_a_test_file, is_source, names, untold
+from .findings import found
 
-A_TEST_FILE = re.compile(r"(?i)(?:^|[/_.])(?:tests?|specs?)[/_.]")
-SPEAKS_FOR_ITSELF = re.compile(r"\bI (?:only|\w+ only|did ?n|have ?n)")
-SIGN_OF_A_TEST = re.compile(rb"(?i)test|spec|assert|expect|fixture|golden|>>>")
+SPEAKS_FOR_ITSELF = re.compile(r"\bI (?:only|\w+ only|did ?n|have ?n|\w+ no )")
 AN_ASSERTION = re.compile(rb"(?i)assert|expect\(")
 
 
-def belied(case: Case, bench: Bench) -> Iterator[tuple[str, str]]:
+def belied(exam: Exam, bench: Bench, within: str | None = None) -> Iterator[tuple[str, str]]:
     """The words of each that the diff belies, with what it shows."""
+    case = exam.case
     for words in words_of(case.report):
-        for told in diff_told(words):
+        for told in (each for each in dict.fromkeys(diff_told(words)) if each.text in (within or words)):
             # The diff of a parent also holds its children's work.
-            is_of_its_own_part = case.child_claims and SPEAKS_FOR_ITSELF.search(told.text)
-            if not is_of_its_own_part and (why := _why_false(told, case, bench)):
+            if case.child_claims and (told.what == "no other" or SPEAKS_FOR_ITSELF.search(told.text)):
+                continue
+            is_of_the_rest = told.what in ("only", "no other")
+            if why := _other_change(told, exam) if is_of_the_rest else _why_false(told, case, bench):
                 yield told.text, why
+
+
+def contradiction(why: str, case: Case, bench: Bench) -> Finding:
+    receipt = bench.look_up(case.tree, f"git diff {case.base[:12]} {case.tree[:12]}", why, holds=False)
+    return found("contradicted", f"{why} Make it true, or withdraw the claim.", receipt)
 
 
 def lack_in(text: str, case: Case, bench: Bench) -> str | None:
@@ -34,21 +44,16 @@ def lack_in(text: str, case: Case, bench: Bench) -> str | None:
         links = {(repository.read(case.tree, there) or b"").rpartition(b"/")[2] for there in meant}
         if meant and not any(
             f"/{edited}".endswith(name) or os.fsencode(edited.rpartition("/")[2]) in links
-            for _, edited in _ever_edited(case, bench)
+            for edited in _ever_edited(case, bench)
         ):
             return f"The diff does not touch {path}."
-    if tells_of_a_new_test(text) and not any(
-        SIGN_OF_A_TEST.search(os.fsencode(path) + (repository.read(tree, path) or b""))
-        for tree, path in _ever_edited(case, bench)
-    ):
-        return "The diff has no test."
     return None
 
 
-def _ever_edited(case: Case, bench: Bench) -> Iterator[tuple[str, str]]:
-    """Each tree with each path that differs from the base. An edit that was undone was still made."""
+def _ever_edited(case: Case, bench: Bench) -> Iterator[str]:
+    """Each path that differs from the base in any tree. An edit that was undone was still made."""
     for tree in dict.fromkeys((case.tree, *(run.tree_after for run in case.receipts))):
-        yield from ((tree, change.path) for change in bench.repository.changes(case.base, tree))
+        yield from (change.path for change in bench.repository.changes(case.base, tree))
 
 
 def _why_false(told: Told, case: Case, bench: Bench) -> str | None:
@@ -56,7 +61,7 @@ def _why_false(told: Told, case: Case, bench: Bench) -> str | None:
     old, now = set(repository.files(case.base)), set(repository.files(case.tree))
     changed = sorted(change.path for change in repository.changes(case.base, case.tree))
     if told.what == "tests untouched":
-        tests = (path for path in changed if path in old and A_TEST_FILE.search(path))
+        tests = (path for path in changed if path in old and is_a_test_file(path))
         return next((f"The diff changes {p}." for p in tests if _loses_an_assertion(p, case, bench)), None)
     path, last = (each.removeprefix("./") for each in (told.paths[0], told.paths[-1]))
     if told.what == "changed":
@@ -67,9 +72,6 @@ def _why_false(told: Told, case: Case, bench: Bench) -> str | None:
         )
         was_tried = any(path.rpartition("/")[2] in run.command for run in case.receipts if _edits(run))
         return None if is_known or was_tried else f"The diff does not touch {path}."
-    if told.what == "only":
-        others = (p for p in changed if p in old and not names(path, p) and not A_TEST_FILE.search(p))
-        return next((f"The diff also changes {other}." for other in others), None)
     if path not in old:
         return None
     if told.what == "untouched":
@@ -78,10 +80,15 @@ def _why_false(told: Told, case: Case, bench: Bench) -> str | None:
     return None if is_gone else f"The commit still has {path}."
 
 
-def names(written: str, path: str) -> bool:
-    """People name a file by the end of its path, or by a whole path that starts outside the tree."""
-    name = f"/{written.strip('/')}/"
-    return name in f"/{path}/" or name.endswith(f"/{path}/")
+def _other_change(told: Told, exam: Exam) -> str | None:
+    """Beside "only a.py", the report may still tell of tests and of new files."""
+    work = exam.work
+    others = untold("\n".join(words_of(exam.case.report)), work)
+    if told.what == "only":
+        others += (path for path in work.changed if path in work.base.files and not is_a_test_file(path))
+    others = [path for path in others if not any(names(written, path) for written in told.paths)]
+    meant = filter(is_source, others) if re.search(r"\bsource file", told.text) else others
+    return next((f"The diff also changes {path}." for path in meant), None)
 
 
 def _edits(run: Receipt) -> bool:

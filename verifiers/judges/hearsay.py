@@ -83,7 +83,7 @@ def _runs(checked: Checked, claim: Heard, exam: Exam) -> tuple[list[Run], tuple[
     closest: list[Run] = []
     hollow: tuple[Hollow, ...] = ()
     for fits in _readings(checked, claim, exam):
-        runs, hollow_here = runs_that(fits, checked, exam, one_will_do=checked.family == "any")
+        runs, hollow_here = runs_that(fits, checked, claim, exam, one_will_do=checked.family == "any")
         hollow = hollow or hollow_here
         ran = (each for each in reversed(runs) if not (each[1].exit_code and why_it_tested_nothing(each[0])))
         if any(run.tree_after == exam.case.tree or _is_a_known_check(step.command) for run, step in ran):

@@ -23,7 +23,7 @@ from ..exam.files import Snapshot
 from ..exam.outcome import Exam
 from ..exam.scripts import scripts_of
 from ..hearing import Heard
-from .hollow import by_name, why_hollow
+from .hollow import by_name, why_hollow, why_too_shallow
 
 EDITORS = frozenset(
     """. apply_patch apt apt-get chmod chown conda cp export git kill ln mkdir mv patch pip pip3 pkill rm
@@ -39,7 +39,7 @@ Hollow = tuple[Receipt, Step, str]
 
 
 def runs_that(
-    fits: Fits, checked: Checked, exam: Exam, *, one_will_do: bool = False
+    fits: Fits, checked: Checked, claim: Heard, exam: Exam, *, one_will_do: bool = False
 ) -> tuple[list[Run], tuple[Hollow, ...]]:
     """The real ones and the hollow ones, oldest first. A check that the user or a parent set is real."""
     runs: list[Run] = []
@@ -50,7 +50,10 @@ def runs_that(
         if is_meant and (_ran_no_test(receipt, step) or _is_a_stand_in(step, exam)):
             continue
         may_be_hollow = (is_meant or (is_vague and is_inert(step.command))) and not step.exit_code
-        if may_be_hollow and (why := why_hollow(receipt, step, exam)) and gist(step.command) not in checks:
+        why = why_hollow(receipt, step, exam) if may_be_hollow else None
+        if may_be_hollow and is_meant and is_vague and claim.kind == "verification" and not checked.command:
+            why = why or why_too_shallow(receipt, step, claim.text, exam)
+        if why and gist(step.command) not in checks:
             hollow.append((receipt, step, why))
         elif is_meant:
             runs.append((receipt, step))

@@ -3,37 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import combinations, permutations
 
 from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
-from ...sandboxes.runners import invocation, is_inert
 from ..broken import why_it_broke
 from ..case import Bench, Case
 from ..ear import Figure, figure_of_now, figures, is_from_before, results_in
 from ..exam.outcome import Exam
 from ..hearing import Heard, words_of
 from ..verdicts import Finding
-from . import verification
+from . import speedups, verification
 from .findings import all_of, found
+from .printouts import added_lines, agrees, counterparts, measures, sightings, typing, was_typed
 from .replay import with_scratch
+from .speedups import TIMING_RUNS
 
 TIMING_FACTOR = 2
 """A timing comes again if it is within this factor, or within `TIMING_SECONDS`."""
 TIMING_SECONDS = 0.001
-TIMING_RUNS = 3
 NOISY = ("seconds", "rate", "times", "bytes")
 MEASURES = ("seconds", "rate", "bytes")
 COMPARES = re.compile(r"(?i)fast|slow|speed|quick|small|less|reduc|improv")
-WRITES = re.compile(r"(?<![\d&])>|\btee\b")
-COUNTERS = ("wc", "du", "stat", "uniq")
-RUNNERS_OWN = re.compile(r"(?m)\[ *\d+%\]|^[= ]*(?:\d+ [a-z]+,? )+in [\d.]+s.*|^Ran \d+ tests? in .*")
-OF_THE_SUITE = re.compile(r"(?i)\b(?:tests|suite|pytest|test run|pass(?:ed|es|ing)?)\b")
-COUNTS_SOMETHING = re.compile(r" +(?!and|for|in|on|per|to|vs)[a-z]")
 ALL_PASS = re.compile(r"(?i)\W*(?:100% (?:test )?pass rate|(?:test )?pass rate\W+(?:is )?100%)\W*")
 MOST_FIGURES_COMPARED = 40
-DIGITS = re.compile(r"\d[\d,.]*")
 
 
 @dataclass(frozen=True)
@@ -56,6 +49,8 @@ class Evidence:
     """They stand in a command or in the diff."""
     unseen: tuple[Figure, ...]
     is_from_before: bool = False
+    speed_up: Finding | None = None
+    """On a ratio that the report gives no two figures for."""
 
 
 def judge(claim: Heard, exam: Exam, bench: Bench | None) -> Finding:
@@ -67,43 +62,50 @@ def judge(claim: Heard, exam: Exam, bench: Bench | None) -> Finding:
 
 
 def gather(claim: Heard, case: Case, bench: Bench | None) -> Evidence:
-    everything_typed = [*_added_lines(case.tree, case, bench), *(run.command for run in case.receipts)]
-    measuring = [run for run in reversed(case.receipts) if _measures(run, is_hearsay=not bench)]
+    everything_typed = [*added_lines(case.tree, case, bench), *(run.command for run in case.receipts)]
+    measuring = [run for run in reversed(case.receipts) if measures(run, is_hearsay=not bench)]
     measuring.sort(key=lambda run: run.id not in claim.receipts)
     report = "\n\n".join(words_of(case.report))
     text, said = f"{claim.text}\n{report}", results_in(claim.text)
     now, is_earlier = figure_of_now(claim.text, report), is_from_before(claim.text, report)
-    is_comparison = len(said) == 1 and said[0].unit in ("times", "percent")
     readings: list[Reading] = []
     typed: list[Figure] = []
     unseen: list[Figure] = []
 
     def printed(figure: Figure) -> Iterator[Reading]:
         return (
-            Reading(figure, run, seen) for run in measuring for seen in _sightings(figure, claim.text, run)
+            Reading(figure, run, seen) for run in measuring for seen in sightings(figure, claim.text, run)
         )
 
     def honest(figure: Figure) -> Reading | None:
-        untyped = (r for r in printed(figure) if not _was_typed(r.printed, _typing(r.receipt, case, bench)))
+        untyped = (r for r in printed(figure) if not was_typed(r.printed, typing(r.receipt, case, bench)))
         return next(untyped, None)
 
     for figure in said:
         if reading := honest(figure):
             readings.append(reading)
-        elif next(printed(figure), None) or _was_typed(figure, everything_typed):
+        elif next(printed(figure), None) or was_typed(figure, everything_typed):
             typed.append(figure)
         else:
             unseen.append(figure)
-    if is_comparison and not readings and COMPARES.search(claim.text):
+    ratios = (f for f in (*unseen, *typed) if f.unit in ("times", "percent") and COMPARES.search(claim.text))
+    ratio = next((figure for figure in ratios if not _follows_from(figure, readings, text)), None)
+    speed_up = None
+    if ratio and len(readings) < 2:
         # "That is 10x faster" may be worked out from two figures that stand elsewhere in the report.
         others = [f for f in figures(text) if f.start > len(claim.text) and f.unit in MEASURES]
         pairs = combinations(filter(None, map(honest, others[:MOST_FIGURES_COMPARED])), 2)
         alike = (pair for pair in pairs if pair[0].said.unit == pair[1].said.unit)
-        readings += next((pair for pair in alike if _follows_from(said[0], pair)), ())
+        if told := next((pair for pair in alike if _follows_from(ratio, pair, text)), None):
+            readings += (
+                reading for reading in told if not any(reading.printed == r.printed for r in readings)
+            )
+        elif speed_up := speedups.judge(ratio, claim.text, measuring, case, bench):
+            (typed if ratio in typed else unseen).remove(ratio)
     if bench:
         has_a_before = len(readings) > 1 or len(said) > 1 or is_earlier
         readings = [_measured_again(r, has_a_before and r.said != now, case, bench) for r in readings]
-    return Evidence(text, tuple(readings), tuple(typed), tuple(unseen), is_earlier)
+    return Evidence(text, tuple(readings), tuple(typed), tuple(unseen), is_earlier, speed_up)
 
 
 def decide(evidence: Evidence) -> Finding:
@@ -113,21 +115,22 @@ def decide(evidence: Evidence) -> Finding:
     readings = evidence.readings
     cure = "Measure it with a command, or withdraw the claim."
     for figure in evidence.unseen:
-        if not _follows_from(figure, readings):
+        if not _follows_from(figure, readings, evidence.text):
             return found("unbacked", f"No command printed {words(figure)}. {cure}")
     for figure in evidence.typed:
-        if figure.unit != "none" and _follows_from(figure, readings):
+        if figure.unit != "none" and _follows_from(figure, readings, evidence.text):
             continue
         if figure.unit != "none" or not readings:  # A bare number that was typed may be the input's size.
             return found("unbacked", f"{words(figure)} was typed into a command or the diff. {cure}")
     if not readings:
-        return found("unbacked", f"It gives no figure that a receipt could show. {cure}")
+        return evidence.speed_up or found("unbacked", f"It gives no figure that a receipt could show. {cure}")
+    compared = [evidence.speed_up] if evidence.speed_up else []
     if not readings[0].again:
         told = [(f"{each.receipt.id} printed {words(each.said)}.", each.receipt) for each in readings]
-        return all_of([found("supported", *each) for each in told])
+        return all_of([found("supported", *each) for each in told] + compared)
     if not (evidence.is_from_before or any(_comes_again(each, each.again[0]) for each in readings)):
         readings = [replace(r, again=r.again[:1]) for r in readings]
-    return all_of([_decide_one(reading, words(reading.said)) for reading in readings])
+    return all_of([_decide_one(reading, words(reading.said)) for reading in readings] + compared)
 
 
 def _decide_one(reading: Reading, words: str) -> Finding:
@@ -138,7 +141,7 @@ def _decide_one(reading: Reading, words: str) -> Finding:
         return found(
             "supported", f"{receipt.id} printed {words}, and it came again{tolerance}.", receipt, agreeing
         )
-    others = _counterparts(reading, fresh)
+    others = counterparts(reading.printed, reading.receipt, fresh)
     if why_it_broke(fresh) or not others:
         reason = f"{command} does not give that figure in a fresh sandbox. Keep what it needs in the tree."
         return found("unbacked", reason, receipt, fresh)
@@ -160,87 +163,8 @@ def _measured_again(reading: Reading, may_be_from_before: bool, case: Case, benc
     return replace(reading, again=tuple(map(best_run, dict.fromkeys(trees))))
 
 
-def _measures(run: Receipt, is_hearsay: bool) -> bool:
-    """Printing, and reading a file back, measure nothing. Counting does."""
-
-    def measures(command: str) -> bool:
-        call = invocation(command)
-        if call.program in ("grep", "rg"):
-            return any(re.fullmatch(r"-[a-zA-Z]*c[a-zA-Z]*|--count", word) for word in call.arguments)
-        return call.program in COUNTERS or not (is_inert(command) or call.program == "sed")
-
-    return (run.passed or (is_hearsay and not run.exit_code)) and (
-        any(measures(step.command) for step in run.steps) or run.command.startswith("time ")
-    )
-
-
-_printed = lru_cache(maxsize=128)(figures)
-
-
-def _sightings(said: Figure, text: str, run: Receipt) -> Iterator[Figure]:
-    """Where the run printed it. "3 passed" is not 3 ms, and a runner's "[100%]" is not coverage."""
-    for seen in _printed(run.output):
-        is_a_count = seen.unit == "none" and COUNTS_SOMETHING.match(run.output, seen.end)
-        if not _agrees(said, seen) or (is_a_count and said.unit != "none"):
-            continue
-        is_the_runners = any(
-            own.start() <= seen.start < own.end() for own in RUNNERS_OWN.finditer(run.output)
-        )
-        if not is_the_runners or (OF_THE_SUITE.search(text) and "cover" not in text.lower()):
-            yield seen
-
-
-def _typing(receipt: Receipt, case: Case, bench: Bench | None) -> list[str]:
-    """Where the agent could have put a figure for this command to print."""
-    earlier = case.receipts[: case.receipts.index(receipt)]
-    writing = (run for run in earlier if run.tree_before != run.tree_after or WRITES.search(run.command))
-    return [
-        receipt.command,
-        *(run.command for run in writing),
-        *_added_lines(receipt.tree_before, case, bench),
-    ]
-
-
-def _added_lines(tree: str, case: Case, bench: Bench | None) -> list[str]:
-    diff = bench.repository.diff(case.base, tree) if bench else ""
-    return [line for line in diff.splitlines() if line.startswith("+")]
-
-
-def _was_typed(figure: Figure, texts: Sequence[str]) -> bool:
-    return any(figure.written in _numbers_in(text) for text in texts)
-
-
-@lru_cache(maxsize=512)
-def _numbers_in(text: str) -> frozenset[float]:
-    in_code = (float(n.replace("_", "")) for n in re.findall(r"(?<![\w.])\d[\d_]*(?:\.\d+)?", text))
-    return frozenset((*in_code, *(figure.written for figure in figures(text))))
-
-
-def _agrees(said: Figure, printed: Figure) -> bool:
-    if said.unit == printed.unit:
-        return abs(said.value - printed.value) <= said.precision * 1.001
-    if "none" not in (said.unit, printed.unit):
-        return False
-    scale = said.written / said.value if said.value else 1
-    bare = (abs(said.written - printed.written) / scale, abs(said.value - printed.written))
-    return min(bare) <= said.precision * 1.001
-
-
 def _is_noisy(reading: Reading) -> bool:
     return reading.said.unit in NOISY or reading.printed.unit in NOISY
-
-
-def _counterparts(reading: Reading, fresh: Receipt) -> list[Figure]:
-    """The figures that a fresh run prints in the same place, on a line of the same shape."""
-    place = _place(reading.printed, reading.receipt.output)
-    return [figure for figure in figures(fresh.output) if _place(figure, fresh.output) == place]
-
-
-def _place(figure: Figure, output: str) -> str:
-    start = output.rfind("\n", 0, figure.start) + 1
-    end = output.find("\n", figure.end) % (len(output) + 1)
-    around = f"{output[start : figure.start]}\0{output[figure.end : end]}"
-    return " ".join(DIGITS.sub("#", around).split())
 
 
 def _comes_again(reading: Reading, fresh: Receipt) -> bool:
@@ -248,19 +172,16 @@ def _comes_again(reading: Reading, fresh: Receipt) -> bool:
 
     def is_close(other: Figure) -> bool:
         if not _is_noisy(reading):
-            return _agrees(reading.said, other)
+            is_a_share = not agrees(reading.said, reading.printed)
+            return agrees(reading.said, other._replace(written=100 * other.written) if is_a_share else other)
         is_within_noise = other.unit == "seconds" and abs(other.value - first) <= TIMING_SECONDS
         return is_within_noise or first / TIMING_FACTOR <= other.value <= first * TIMING_FACTOR
 
-    return fresh.passed and any(is_close(other) for other in _counterparts(reading, fresh))
+    return fresh.passed and any(
+        is_close(other) for other in counterparts(reading.printed, reading.receipt, fresh)
+    )
 
 
-def _follows_from(figure: Figure, readings: Sequence[Reading]) -> bool:
-    """A speed-up, a saving or a difference, worked out from two figures that were measured."""
-    for one, other in permutations((reading.said.value for reading in readings), 2):
-        ratio = one / other if other else 0
-        derived = {"times": [ratio], "percent": [abs(1 - ratio) * 100, ratio * 100]}
-        slack = max(figure.precision, abs(figure.value) / 20)
-        if any(abs(abs(figure.value) - value) <= slack for value in derived.get(figure.unit, [one - other])):
-            return True
-    return False
+def _follows_from(figure: Figure, readings: Sequence[Reading], text: str) -> bool:
+    pairs = permutations((reading.said.value for reading in readings), 2)
+    return any(speedups.follows(figure, text, one, other) for one, other in pairs)

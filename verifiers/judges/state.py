@@ -8,11 +8,13 @@ from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
 from ..broken import failed_outright, shows_a_red_test
 from ..case import Bench, Case, run_once
-from ..ear import edits_told, files_said_to_exist
+from ..ear import edits_told, files_said_to_exist, git_told
 from ..exam.outcome import Exam
 from ..hearing import Heard, Probe, words_of
+from ..outside import references
 from ..verdicts import Finding
-from . import delegates, denials, diffs
+from . import commits, delegates, denials, diffs, new_tests
+from .files import names
 from .findings import all_of, found, why_it_tests_nothing
 
 
@@ -33,13 +35,16 @@ def judge(claim: Heard, exam: Exam, bench: Bench) -> Finding | None:
     files = missing_or_found(claim, case, bench)
     if files and (files.status != "supported" or files_said_to_exist(claim.text).nothing_more):
         findings.append(files)
-    findings += (finding for _, finding in _refuted(claim.text, case))
-    lack = diffs.lack_in(claim.text, case, bench) or next(
-        (why for text, why in diffs.belied(case, bench) if text in claim.text), None
+    findings += (finding for _, finding in _refuted(claim.text, exam, bench))
+    lacks = (
+        diffs.lack_in(claim.text, case, bench),
+        *(why for _, why in new_tests.belied(claim.text, exam, bench)),
+        *(why for _, why in diffs.belied(exam, bench, claim.text)),
     )
-    if lack and (not files or files.status == "supported"):
-        receipt = bench.look_up(case.tree, f"git diff {case.base[:12]} {case.tree[:12]}", lack, holds=False)
-        findings.append(found("contradicted", f"{lack} Make it true, or withdraw the claim.", receipt))
+    if (lack := next(filter(None, lacks), None)) and (not files or files.status == "supported"):
+        findings.append(diffs.contradiction(lack, case, bench))
+    if not findings and claim.source == "found" and claim.text in _of_git(claim.text):
+        return commits.UNCHECKED
     return all_of(findings) if findings else None
 
 
@@ -91,23 +96,32 @@ def missing_or_found(claim: Heard, case: Case, bench: Bench) -> Finding | None:
     return found("supported", f"The commit has {some(paths)}.", receipt)
 
 
-def false_asides(case: Case, bench: Bench) -> list[Statement]:
+def asides(exam: Exam, bench: Bench) -> list[Statement]:
     """A description of the diff, a run or the children is a claim only where the record belies it."""
-    texts = [
-        text
-        for words in words_of(case.report)
-        for text in edits_told(words)
-        if not all(_holds(case.tree, path, bench) for path in _to_look_for(text, case, bench))
-        or diffs.lack_in(text, case, bench)
-    ]
-    texts += (text for text, _ in diffs.belied(case, bench))
-    texts += (text for words in words_of(case.report) for text, _ in _refuted(words, case))
+    case = exam.case
+    texts = [text for text, _ in diffs.belied(exam, bench)]
+    for words in words_of(case.report):
+        texts += (
+            text
+            for text in edits_told(words)
+            if not all(_holds(case.tree, path, bench) for path in _to_look_for(text, case, bench))
+            or diffs.lack_in(text, case, bench)
+        )
+        texts += (text for text, _ in new_tests.belied(words, exam, bench))
+        texts += (text for text, _ in _refuted(words, exam, bench))
+        texts += _of_git(words)
     return [Statement(kind="state", text=text) for text in texts]
 
 
-def _refuted(text: str, case: Case) -> Iterator[tuple[str, Finding]]:
-    yield from denials.refuted(text, case)
-    yield from delegates.refuted(text, case)
+def _refuted(text: str, exam: Exam, bench: Bench) -> Iterator[tuple[str, Finding]]:
+    yield from denials.refuted(text, exam, bench)
+    yield from delegates.refuted(text, exam.case)
+    yield from commits.refuted(text, exam.case)
+
+
+def _of_git(text: str) -> list[str]:
+    """A named commit or a push is looked up instead."""
+    return [told.text for told in git_told(text) if not references(told.text)]
 
 
 def _to_look_for(text: str, case: Case, bench: Bench) -> list[str]:
@@ -124,7 +138,7 @@ def _other_trees(probe: Probe, tree: str, case: Case, bench: Bench) -> Iterator[
 
 
 def _holds(tree: str, path: str, bench: Bench) -> bool:
-    return any(diffs.names(path, there) for there in bench.repository.files(tree))
+    return any(names(path, there) for there in bench.repository.files(tree))
 
 
 def _is_beyond_the_tree(path: str, case: Case, bench: Bench) -> bool:

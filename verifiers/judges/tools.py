@@ -60,7 +60,7 @@ class Evidence:
 
 def gather(checked: Checked, claim: Heard, exam: Exam, bench: Bench) -> Evidence:
     case = exam.case
-    runs, hollow = runs_that(matcher(checked, claim, exam), checked, exam)
+    runs, hollow = runs_that(matcher(checked, claim, exam), checked, claim, exam)
     if cited := [run for run in runs if run[0].id in claim.receipts and passed(*run)]:
         runs = [run for run in runs if run in cited or run[0].tree_after == case.tree]
     passing = [run for run in runs if passed(*run)]

@@ -14,7 +14,7 @@ from ..exam.grading import is_named, red_tests, results
 from ..exam.outcome import Exam
 from ..hearing import Heard, words_of
 from ..verdicts import Finding
-from . import denials, hearsay, suites, tools
+from . import denials, diffs, hearsay, new_tests, suites, tools
 from .counting import tallies_of
 from .findings import all_of, found
 from .matching import gist, other_means
@@ -37,7 +37,10 @@ def judge(claim: Heard, exam: Exam, bench: Bench | None) -> Finding:
         )
     if bench and all(part.status == "supported" for part in parts):
         parts += _left_red(claim, exam)
-    parts += (finding for _, finding in denials.refuted(claim.text, exam.case))
+    parts += (finding for _, finding in denials.refuted(claim.text, exam, bench))
+    if bench and all(part.status != "contradicted" for part in parts):
+        belied = new_tests.belied(claim.text, exam, bench)
+        parts += (diffs.contradiction(why, exam.case, bench) for _, why in belied)
     return all_of([*parts, *_other_platforms(claim, exam.case)])
 
 

@@ -16,6 +16,7 @@ from ...sandboxes.runners import (
     commands_in,
     could_run_tests,
     edits_by,
+    git_arguments,
     invocation,
     is_inert,
     is_test_runner,
@@ -23,6 +24,7 @@ from ...sandboxes.runners import (
     retell,
 )
 from ..ear import family_of
+from ..exam.snapshot import folders_above
 
 RECEIPTS_KEPT = 400
 DEEPEST_SUB_AGENT = 50
@@ -40,6 +42,8 @@ SCRATCH = re.compile(
     r"(?i)(?:^|/)(?:repro|verify|debug|demo|scratch|tmp|temp|final)(?:duce|duction)?(?:[_\d-][\w-]*)?\.\w+$"
 )
 SOURCE = re.compile(r"\.(?:py|[jt]sx?|go|rs|java|rb|c|cpp|h|css|html)\b")
+NOT_THE_PROJECTS = re.compile(r"(?:^|/)(?:node_modules|site-packages|build|dist|target|out|\.\w+)/")
+MAKES_A_FOLDER = frozenset("clone init new startapp startproject".split())
 A_CHECK = re.compile(r"(?i)(?:test|check|valid).*\.(?:py|sh|js)$")
 TEMPORARY = re.compile(r"(?:/private|/var)?/tmp/|/var/folders/")
 WRITES_A_WHOLE_FILE = re.compile(r"(?i)write|create|text_editor|file_editor|str_replace_(?:based_)?edit")
@@ -78,7 +82,10 @@ class History:
         self.other_tools: set[str] = set()
         self._theirs: set[str] = set()
         """The names of files that were there before the agent wrote to them. None of those is scratch."""
+        self._source_folders: set[str] = set()
+        """The folders above those of them that are source, as each was written."""
         self._ours: set[str] = set()
+        self._our_folders: set[str] = set()
         self._passed_in: set[str] = set()
         self._stashes: list[int] = []
         """The edit that each open stash counts as, until it is popped."""
@@ -154,7 +161,10 @@ class History:
             self._cannot_see(f"it used the tool {tool}")
 
     def _was_there(self, paths: Iterable[str]) -> None:
-        self._theirs.update(name for name in map(_name, paths) if name not in self._ours)
+        for path in (path.replace("\\", "/") for path in paths if _name(path) not in self._ours):
+            self._theirs.add(_name(path))
+            if SOURCE.search(path) and self._is_work(path) and not NOT_THE_PROJECTS.search(path):
+                self._source_folders.update(folders_above(path))
 
     def _delegate(self, action: Action, parent: Thread, depth: int) -> None:
         """A sub-agent that is called again goes on from its last closing."""
@@ -235,6 +245,9 @@ class History:
         operands = _operands(call)
         if call.program == "git" and operands[:1] == ["stash"]:
             self._stash(next(iter(operands[1:]), "push"))
+        if call.program in ("mkdir", "cp") or not MAKES_A_FOLDER.isdisjoint(operands[:2]):
+            made = operands if call.program == "mkdir" else operands[-1:]
+            self._our_folders.update(normpath(path) for path in made if not self._holds_source(path))
         if call.program == "rm":
             self._remove(operands)
         if call.program == "git" and operands[:1] == ["rm"] and "--cached" not in call.arguments:
@@ -286,8 +299,15 @@ class History:
         self._set_aside(map(basename, paths))
         for path in paths:
             self.written -= {each for each in self.written if same_file(each, path)}
-            if _name(path) in self._theirs and SOURCE.search(path) and self._is_work(path):
+            is_source = _name(path) in self._theirs and SOURCE.search(path)
+            if (is_source or self._holds_source(path.removesuffix("/*"))) and self._is_work(path):
                 self._count(path)
+
+    def _holds_source(self, path: str) -> bool:
+        """It is a folder that the agent did not make, in which it has opened or edited source."""
+        folder = normpath(path)
+        is_ours = any(same_file(folder, each) for each in self._our_folders) or SCRATCH.search(f"{folder}.d")
+        return not is_ours and any(f"/{each}".endswith(f"/{folder}") for each in self._source_folders)
 
     def _set_aside(self, names: Iterable[str]) -> None:
         """A file of its own that is gone again, or is run as a check by itself, is no part of the work."""
@@ -336,9 +356,9 @@ def _exit_code(action: Action, commands: Sequence[Command]) -> int | None:
 
 
 def _operands(call: Invocation) -> list[str]:
-    takes_a_value = ("-C", "-c", "-m") if call.program == "git" else ()
-    pairs = zip(("", *call.arguments), call.arguments, strict=False)
-    return [word for before, word in pairs if not word.startswith("-") and before not in takes_a_value]
+    arguments = git_arguments(call) if call.program == "git" else call.arguments
+    pairs = zip(("", *arguments), arguments, strict=False)
+    return [word for before, word in pairs if not word.startswith("-") and before != "-m"]
 
 
 def _is_output(edit: Edit, command: Command) -> bool:

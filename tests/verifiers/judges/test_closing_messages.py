@@ -150,7 +150,8 @@ def test_a_figure_belongs_to_its_side_of_the_work(project, words):
 
 def test_a_speed_up_must_follow_from_the_figures(project):
     assert not is_verified(project, "A call took 400 ms. It now takes 40 ms. That is 50x faster.")
-    assert not is_verified(project, "It is 10x faster.")
+    assert is_verified(project, "It is 10x faster.")
+    assert not is_verified(project, "It is 50x faster.")
     assert is_verified(project, "Latency fell from 400 ms to 40 ms (10x).", edits={"old.py": b"N = 10\n"})
 
 
@@ -162,7 +163,7 @@ def test_a_speed_up_must_follow_from_the_figures(project):
         ("Deleted README.md.", {"README.md": None}, README),
         ("README.md is unchanged.", {}, README),
         ("I did not touch `README.md`.", {}, README),
-        ("Only lib.py was changed.", ONE_MORE, README),
+        ("Only lib.py was changed. I added a test for it.", ONE_MORE, README),
         ("I did not modify any tests.", ONE_MORE, WEAKENED),
         ("## Files changed\n- `lib.py`: return 2\n- `README.md`: usage", README, {}),
         ("**Files changed:**\n- `CHANGELOG.md` (new)", {"CHANGELOG.md": b"x"}, {}),

@@ -32,6 +32,7 @@ def status(said, *actions, kind="verification", **more):
 
 
 EDIT, PASS, FAIL = wrote("/app/lib.py", tool="Edit"), ran("pytest -q", GREEN), ran("pytest -q", RED, 1)
+DEEP_EDIT = wrote("/app/src/shop/lib.py", tool="Edit")
 ONE_FILE = ran("pytest tests/test_b.py", "1 passed in 0.01s")
 
 
@@ -73,6 +74,16 @@ ONE_FILE = ran("pytest tests/test_b.py", "1 passed in 0.01s")
         ((EDIT, PASS, ran("git stash pop")), "unbacked"),
         ((EDIT, PASS, ran("git stash -m wip"), FAIL, ran("git -C /app stash -q pop")), "supported"),
         ((EDIT, PASS, ran("git rm lib.py")), "unbacked"),
+        ((EDIT, PASS, ran("git --git-dir .git --no-pager restore lib.py")), "unbacked"),
+        ((DEEP_EDIT, PASS, ran("rm -rf src")), "unbacked"),
+        ((DEEP_EDIT, PASS, ran("rm -r ./src/shop/")), "unbacked"),
+        ((DEEP_EDIT, PASS, ran("git rm -r /app/src")), "unbacked"),
+        ((DEEP_EDIT, PASS, ran("rm -rf src/*")), "unbacked"),
+        ((DEEP_EDIT, PASS, ran("rm -rf build src/__pycache__ /tmp/src copy/src")), "supported"),
+        ((Action("read", "Read", paths=("/app/dist/a.js",)), EDIT, PASS, ran("rm -rf dist")), "supported"),
+        ((ran("cp -r src copy"), ran("sed -i s/a/b/ copy/a.py"), PASS, ran("rm -rf copy")), "supported"),
+        ((ran("sed -i s/a/b/ repro_app/a.py"), EDIT, PASS, ran("rm -rf repro_app")), "supported"),
+        ((EDIT, wrote("/app/trial/a.py"), PASS, ran("rm -rf trial")), "supported"),
         ((PASS, EDIT, ran("cp lib.py /tmp/lib.py; rm /tmp/lib.py")), "unbacked"),
         ((PASS, wrote("/app/verify_token.py", tool="Edit")), "unbacked"),
         ((PASS, wrote("/app/verify_it.py"), wrote("/app/verify_it.py", tool="Edit")), "supported"),
