@@ -11,7 +11,7 @@ image, *chosen = sys.argv[1:]
 if unknown := set(chosen) - {measure.__name__ for measure in ALL}:
     sys.exit(f"no measure {', '.join(unknown)}; choose from {', '.join(one.__name__ for one in ALL)}")
 
-print("Scripted models. Medians, with quartiles or, of three runs, extremes.\n")
+print("Scripted models. Medians, with quartiles or, of a few runs, extremes.\n")
 print("| Measure | Countersign | Against | Ratio | Target |\n|---|---|---|---|---|")
 missed = False
 for measure in ALL:

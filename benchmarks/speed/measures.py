@@ -15,6 +15,8 @@ from countersign.orchestrator.ledger.state import RunState
 
 STEPS = 200
 ROUNDS = 3
+ROUNDS_OF_STEPS = 5
+"""A step is so short that the machine's drift shows in it most."""
 
 
 @dataclass
@@ -61,7 +63,7 @@ def steps(image):
         "bare loop": (contenders.bare_loop,),
     }
     runs = {name: [] for name in field}
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS_OF_STEPS):
         for name, how in field.items():
             runs[name].append(play(Script(STEPS), *how))
     means = {name: [_mean_step(run) for run in made] for name, made in runs.items()}
