@@ -18,6 +18,7 @@ PLAIN_KEYS = frozenset({"role", "content", "tool_calls", "tool_call_id"})
 PLAIN_CALL_KEYS = frozenset({"id", "type", "function", "index"})
 THOUGHT = "__thought__"
 """LiteLLM carries Gemini's signatures in tool-call ids, after this."""
+WATCHED_AT_EACH_END = 16
 
 
 def kept(reply: Message, model: str, history: Sequence[Message]) -> Message:
@@ -49,6 +50,7 @@ class Outgoing:
         self._renamed: dict[str, str] = {}
         self._messages: list[Message] = []
         self._lent: list[Message] = []
+        self._lent_twice = self._lent_once = 0
 
     def add(self, message: Message) -> None:
         # The round trip copies it, and replaces lone surrogates, which no request can encode.
@@ -71,8 +73,15 @@ class Outgoing:
         self._lent.append(deepcopy(message))
 
     def lend(self) -> list[Message]:
-        """Copies, since LiteLLM may edit what it is given. Only those that it did edit are made again."""
-        if self._lent != self._messages:
+        """Copies, since LiteLLM may edit what it is given. Only those that it did edit are made again.
+
+        It edits a message for its form, at first sight, or for its place at one end. So the middle of a long
+        history is compared only when one of those has changed.
+        """
+        newest = max(0, self._lent_twice - WATCHED_AT_EACH_END)
+        self._lent_twice, self._lent_once = self._lent_once, len(self._lent)
+        ends = (slice(WATCHED_AT_EACH_END), slice(newest, None))
+        if any(self._lent[end] != self._messages[end] for end in ends):
             pairs = zip(self._lent, self._messages, strict=True)
             self._lent = [lent if lent == own else deepcopy(own) for lent, own in pairs]
         return list(self._lent)

@@ -1,5 +1,6 @@
 """One function for each row of the table. Times are in seconds."""
 
+import gc
 import json
 import time
 from dataclasses import dataclass
@@ -163,6 +164,8 @@ def ledger(image):
 
 
 def _seconds_to_fold(finished):
+    gc.collect()
+    gc.freeze()  # Or the collector would go through all that the earlier measures left in this process.
     started = time.perf_counter()
     RunState.of(finished.entries())
     return time.perf_counter() - started

@@ -1,5 +1,6 @@
 """A history that remembers its folds gives what a plain list would."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,3 +30,13 @@ def test_through_growth_compaction_and_a_library_that_edits_what_it_is_lent(chan
         assert estimate_tokens(asked) == estimate_tokens(list(asked))
         lent[0]["cache_control"] = True
         lent[-1].get("tool_calls", []).clear()
+
+
+@pytest.mark.parametrize(("calls_before", "place"), [(0, 50), (3, 0), (3, -1)])
+def test_an_edit_to_a_long_history_is_undone(calls_before, place):
+    history = History([says(f"Note {number}.") for number in range(100)])
+    for _ in range(calls_before):
+        for_model(history, "m", "openai").lend()
+    for_model(history, "m", "openai").lend()[place]["cache_control"] = True
+    history += [says("More.")] * 40
+    assert for_model(history, "m", "openai").lend() == history

@@ -457,6 +457,8 @@ with scripted.ScriptedServer(lambda _: answers.pop(0)) as server:
     models = [records.Model(name=name, endpoint=server.url) for name in ("mistral/any", "openai/llama-3")]
     assert door.ask(models, [{"role": "user", "content": "Hello."}]).text == "Hi."
 assert not strays and "FROM_DOTENV" not in os.environ
+assert "tiktoken_ext.openai_public" not in sys.modules
+assert len(sys.modules["litellm"].main.encoding.encode("two words")) == 2
 """
 
 
