@@ -15,7 +15,6 @@ from ..sandboxes.git.standing import end_idle
 from ..sandboxes.protocol import Backend
 from .driver import Review
 from .engine.edge import Edge
-from .engine.graph import agent_graph
 from .engine.keeping import keep_the_latest
 from .engine.run import Run
 from .ledger.events import Entry, Fingerprint
@@ -90,7 +89,6 @@ def session(stored: StoredRun, settings: Settings, base: str, hooks: Hooks) -> G
     # Whatever carries this run's own label was left by a process that was killed.
     sweep(lambda run: run != stored.id and StoredRun(repository, run).is_live(), repository)
     models_checked = in_background(partial(hooks.check_models, settings))
-    in_background(lambda: (models_checked.result(), agent_graph()))
 
     def before_a_slow_step(news: str) -> None:
         models_checked.result()

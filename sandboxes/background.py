@@ -3,12 +3,15 @@
 import gc
 import importlib
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
+
+_IDLE_SECONDS = 0.4
 
 _importing = threading.Lock()
 
@@ -25,6 +28,21 @@ def in_background(act: Callable[[], Value]) -> Future[Value]:
 
     threading.Thread(target=work, daemon=True).start()
     return future
+
+
+@cache
+def once_when_idle(act: Callable[[], object]) -> None:
+    """In the background, as soon as this process only waits, as it does while a model thinks."""
+
+    def wait_and_act() -> None:
+        used = _IDLE_SECONDS
+        while used > _IDLE_SECONDS / 10:
+            before = time.process_time()
+            time.sleep(_IDLE_SECONDS)
+            used = time.process_time() - before
+        act()
+
+    in_background(wait_and_act)
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from ...agents.models.records import ModelFailure, OutOfBudget
 from ...agents.tools import BadCall
-from ...sandboxes.background import import_large
+from ...sandboxes.background import import_large, once_when_idle
 from ...sandboxes.protocol import SandboxError
 from ..ledger.agent import Agent
 from ..ledger.events import Told
@@ -31,6 +31,9 @@ class GraphState(TypedDict):
 def run_agent(run: Run, name: str) -> None:
     with run.slots, closing(Seat(run, run.state.agents[name])) as seat:
         run.backend.expect()
+        # LangGraph takes most of a second to load, and the first node can do without it.
+        once_when_idle(agent_graph)
+        _guarded(_think_and_run, {"seat": seat})
         graph = agent_graph()
         # LangSmith would otherwise upload the run wherever its variables are set.
         with import_large("langsmith.run_helpers").tracing_context(enabled=False):
