@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..sandboxes.background import without_collecting
 from ..sandboxes.git import DiskFull, Repository
 from ..sandboxes.refusal import Refusal
 from . import resuming
@@ -91,11 +92,12 @@ def _take_up(
     with stored.lock():
         file = LedgerFile(stored.folder)
         try:
-            entries = list(file.read())
+            with without_collecting():
+                entries = list(file.read())
+                state = RunState.of(entries)
         except Damage as damage:
             cure = "`countersign show` reads what came before it, and the work is under refs/countersign/"
             raise Refusal(f"run {stored.id} cannot go on, because {damage}; {cure}") from damage
-        state = RunState.of(entries)
         settings = resuming.changed(state.settings, changes)
         addressees = resuming.addressees(state, to) if text else []
         rejudge = tuple(set(resuming.to_rejudge(state, settings)) - {agent.id for agent in addressees})

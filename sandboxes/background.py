@@ -4,8 +4,9 @@ import gc
 import importlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -45,16 +46,22 @@ def once_when_idle(act: Callable[[], object]) -> None:
     in_background(wait_and_act)
 
 
+@contextmanager
+def without_collecting() -> Generator[None]:
+    """For work that makes many objects and no garbage, which the collector would walk again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 @cache
 def import_large(name: str) -> Any:
-    """For a library that takes a second or more. It makes millions of objects and no garbage."""
-    with _importing:
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            module = importlib.import_module(name)
-            gc.freeze()  # Or every full collection would go through them all again.
-            return module
-        finally:
-            if collecting:
-                gc.enable()
+    """For a library that takes a second or more."""
+    with _importing, without_collecting():
+        module = importlib.import_module(name)
+        gc.freeze()  # Or every full collection would go through its objects.
+        return module

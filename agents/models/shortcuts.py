@@ -1,4 +1,4 @@
-"""Work that LiteLLM can be spared only from inside. A release that lacks one of these names is only slower."""
+"""Work that LiteLLM can be spared only from inside. A release without one of these names is only slower."""
 
 import importlib
 from contextlib import suppress

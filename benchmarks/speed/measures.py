@@ -1,6 +1,5 @@
 """One function for each row of the table. Times are in seconds."""
 
-import gc
 import json
 import time
 from dataclasses import dataclass
@@ -12,12 +11,14 @@ from stage import AUDITOR, SUMMARY, WORKER, Script, edits, mixed, staged, task
 
 from countersign.agents.models.tokens import estimate_tokens
 from countersign.orchestrator.ledger.events import Judged, Replied, Reported
+from countersign.orchestrator.ledger.runs import StoredRun
 from countersign.orchestrator.ledger.state import RunState
+from countersign.sandboxes.git import Repository
 
 STEPS = 200
 ROUNDS = 3
-ROUNDS_OF_STEPS = 5
-"""A step is so short that the machine's drift shows in it most."""
+SHORT_ROUNDS = 5
+"""For what is so short that the machine's drift shows in it most."""
 
 
 @dataclass
@@ -64,7 +65,7 @@ def steps(image):
         "bare loop": (contenders.bare_loop,),
     }
     runs = {name: [] for name in field}
-    for _ in range(ROUNDS_OF_STEPS):
+    for _ in range(SHORT_ROUNDS):
         for name, how in field.items():
             runs[name].append(play(Script(STEPS), *how))
     means = {name: [_mean_step(run) for run in made] for name, made in runs.items()}
@@ -151,7 +152,7 @@ def ledger(image):
         finished = contenders.countersign(stage, image, "--max-steps", "500", context=16_000, exit_code=1)
         for more in (5000, 5001):
             sizes.append(finished.megabytes)
-            folds.append([_seconds_to_fold(finished) for _ in range(ROUNDS)])
+            folds.append([_seconds_to_fold(stage) for _ in range(SHORT_ROUNDS)])
             script.asked.clear()
             finished = contenders.ours(stage, ["resume", "--max-steps", str(more)], exit_code=1)
             resumes.append([script.asked[0] - finished.launched])
@@ -163,11 +164,10 @@ def ledger(image):
     yield compared("Resume to first model call", resumes[1], "at 500", resumes[0], 10, "s")
 
 
-def _seconds_to_fold(finished):
-    gc.collect()
-    gc.freeze()  # Or the collector would go through all that the earlier measures left in this process.
+def _seconds_to_fold(stage):
+    run = StoredRun.find(Repository.open(stage.repo), None)
     started = time.perf_counter()
-    RunState.of(finished.entries())
+    run.read()
     return time.perf_counter() - started
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ...sandboxes.background import without_collecting
 from ...sandboxes.git import Repository
 from ...sandboxes.git.process import Git
 from ...sandboxes.refusal import Refusal
@@ -79,6 +80,7 @@ class StoredRun:
         """`name` is an agent's id, `trees` for the snapshots, or `ledger` for the anchor."""
         return f"refs/countersign/{self.id}/{name}"
 
+    @without_collecting()
     def read(self) -> Recording:
         entries: list[Entry] = []
         damage = None
