@@ -205,12 +205,22 @@ open_gate() {
     [[ -p $gate && -x $git && /proc/$waiting/cwd -ef $tree ]] && kill -CONT "$waiting" && exec 7<>"$gate"
 }
 
+# One that was slow to reach its gate may have found it gone, and gone on to lock the index.
+do_end_status() {
+    [[ $waiting ]] || return 0
+    kill -KILL %GIT_TRACE
+    wait "$waiting"
+    waiting=
+    [[ ! -e $state/git/index.lock ]] || rm -f "$state/git/index.lock"
+}
+
 # A trace to read shows that git went on only now. Failing that, a new one is asked.
 do_status() {
     local lines fresh=
-    if [[ $waiting ]]; then
-        { : <&7; } || kill -KILL %GIT_TRACE
+    if [[ $waiting ]] && { : <&7; }; then
         wait "$waiting" && read -t 0 -u 7 && mapfile -d '' lines <"$scratch/status" && fresh=1
+    else
+        do_end_status
     fi 2>/dev/null
     waiting=
     exec 7<&-

@@ -99,6 +99,7 @@ class Workspace:
     def save(self, layer: str) -> None:
         """The last call on a workspace. The index stays, so the next one can tell which files to delete."""
         self._supervisor.ask("write", _MEMO, json.dumps([sorted(self._private.excluded), self._submodules]))
+        self._supervisor.ask("end_status")
         self._supervisor.ask("remove", f"{FOLDER}/objects", "scratch/commands", "scratch/gate", _HOME)
         self.box.save(layer)
 
