@@ -6,7 +6,7 @@ import pytest
 
 from countersign.orchestrator.ledger.events import Replied
 from countersign.sandboxes.backends import supply
-from countersign.sandboxes.backends.workspace import Workspace
+from countersign.sandboxes.backends.private_git import PrivateGit
 from support.jobs import DONE, FIX, HONEST, TEST, bash, play
 
 
@@ -20,14 +20,14 @@ def roles(job):
 
 
 def test_the_model_is_asked_before_the_snapshot_ends_and_only_once(tmp_path, monkeypatch):
-    fixing, asked, snapshot, overlapped = threading.Event(), threading.Event(), Workspace.snapshot, []
+    fixing, asked, snapshot, overlapped = threading.Event(), threading.Event(), PrivateGit.snapshot, []
 
-    def slow_snapshot(workspace):
+    def slow_snapshot(*arguments):
         if fixing.is_set() and not overlapped:
             overlapped.append(asked.wait(60))
-        return snapshot(workspace)
+        return snapshot(*arguments)
 
-    monkeypatch.setattr(Workspace, "snapshot", slow_snapshot)
+    monkeypatch.setattr(PrivateGit, "snapshot", slow_snapshot)
     job = play(tmp_path, {"root": [lambda _: fixing.set() or FIX, lambda _: asked.set() or TEST, DONE]})
 
     assert overlapped == [True]

@@ -136,7 +136,9 @@ def test_a_skipped_test_is_counted_but_did_not_pass(project, text, status):
     assert status_of(project, text, {"statuses": now}, now=now) == status
 
 
-def test_old_tests_do_not_stand_in_for_a_new_one_that_is_skipped(project):
+def test_old_tests_do_not_stand_in_for_a_new_one_that_is_skipped(tmp_path):
+    project, tests = Project(tmp_path), b"def test_a(): ...\n@skip\ndef test_new(): ...\n"
+    project.tree = project.repository.edit(project.tree, {"tests/test_lib.py": tests})
     run = {"statuses": ALL | {"tests/test_lib.py::test_new": "skipped"}}
     assert status_of(project, "The new test passes.", run) == "unbacked"
 
