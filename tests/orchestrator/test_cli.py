@@ -240,9 +240,28 @@ def test_the_exam_can_be_reviewed(repo, monkeypatch):
     assert [demand.why for demand in root.demands] == ["Twice 2."]
 
 
+def spawn_with_hangups(handled, *words):
+    """A program inherits an ignored SIGHUP, and the tests themselves may run under nohup."""
+    before = signal.signal(signal.SIGHUP, handled)
+    try:
+        return spawn(*words)
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
+def test_under_nohup_a_run_outlives_its_terminal(repo, job):
+    with spawn_with_hangups(signal.SIG_IGN, "run", "Take long", *job) as process:
+        wait_for_a_command(repo)
+        process.send_signal(signal.SIGHUP)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(timeout=3)
+        assert countersign("stop", "--repo", repo, "--json").json["stopped"]
+        process.communicate(timeout=120)
+
+
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_pauses_the_run(repo, job, sent):
-    with spawn("run", "Take long", *job, "--json") as process:
+    with spawn_with_hangups(signal.SIG_DFL, "run", "Take long", *job, "--json") as process:
         wait_for_a_command(repo)
         process.send_signal(sent)
         out, err = process.communicate(timeout=120)
