@@ -10,6 +10,8 @@ from ...sandboxes.record import Record
 from ...sandboxes.service import Service
 from ...verifiers.exam.declared import is_a_pattern
 
+MAX_ATTEMPTS = 16
+
 
 def _named(value: Any) -> Any:
     return {"name": value} if isinstance(value, str) else value
@@ -80,6 +82,8 @@ class Settings(Record):
     max_depth: Annotated[int, Field(ge=0, le=50)] = 3
     max_agents: PositiveInt = 500
     parallel: PositiveInt = 4
+    attempts: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS)] = 1
+    """Independent roots that work on the one contract. Code keeps the best."""
 
     on_unverified: PolicyName = "correct"
     corrections: NonNegativeInt = 2

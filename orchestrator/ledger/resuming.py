@@ -10,7 +10,7 @@ from .events import Answered, Entry
 from .state import RunState
 
 ADDED_TO = ("may_edit", "known_failing", "checks", "env")
-FIXED = ("exam", "hidden_files", "include_uncommitted", "no_contract")
+FIXED = ("exam", "hidden_files", "include_uncommitted", "no_contract", "attempts")
 CAPS = {"max_cost", "max_tokens", "max_time", "max_steps"}
 TERMS = {"kind", "checks", "may_edit", "known_failing", "command_timeout", "exam_timeout"}
 SANDBOX = {"sandbox", "image", "setup", "services", "network", "env", "memory_mb"}
