@@ -10,6 +10,7 @@ from ..agents.models.records import Model
 from ..sandboxes.git import DiskFull, GitError, Repository
 from ..sandboxes.refusal import Refusal
 from ..sandboxes.service import Service
+from .config.plans import Plan
 from .config.settings import Settings
 from .config.start_commit import start_of
 from .engine.agent.briefing import tell_of_new_terms
@@ -44,9 +45,12 @@ __all__ = [
 ]
 
 
-def run(task: str, settings: Settings, repo: str | Path = ".", *, hooks: RunHooks | None = None) -> Result:
+def run(
+    task: str | Plan, settings: Settings, repo: str | Path = ".", *, hooks: RunHooks | None = None
+) -> Result:
     """Run a job to its end, from the repository's `HEAD`. Bad input raises `Refusal` and changes nothing."""
     hooks = hooks or RunHooks()
+    task, contract = (task.task, task.contract) if isinstance(task, Plan) else (task, None)
     check_task(task)
     repository = Repository.open(Path(repo))
     stored = StoredRun.new(repository)
@@ -67,6 +71,7 @@ def run(task: str, settings: Settings, repo: str | Path = ".", *, hooks: RunHook
             environment=ready.backend.identity,
             secrets=secrets_of(settings, partial(repository.texts_in, base)),
             scripted=hooks.scripted,
+            contract=contract,
         )
         first = file.append(started)
         running = ready.open(file, [first])

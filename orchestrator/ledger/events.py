@@ -43,6 +43,8 @@ class RunStarted(Record):
     secrets: tuple[Fingerprint, ...] = ()
     scripted: bool = False
     """The models were scripts, which every view must say."""
+    contract: Contract | None = None
+    """One that was written before the run, as it was given."""
 
 
 class RunResumed(Record):

@@ -146,9 +146,8 @@ class Job:
         usual = {"models": self.model(WORKER), "auditors": self.model(AUDITOR), "checks": PYTEST}
         usual["no_experiments"] = True  # They would run the check several times more in every job.
         chosen = countersign.Settings(**usual | _sandbox_for(settings) | settings)
-        self.result = countersign.run(
-            f"(root) {task}", chosen, self.repo, hooks=hooks or RunHooks(scripted=True)
-        )
+        task = f"(root) {task}" if isinstance(task, str) else task
+        self.result = countersign.run(task, chosen, self.repo, hooks=hooks or RunHooks(scripted=True))
         return self
 
     def resume(self, **changes):

@@ -5,6 +5,7 @@ from contextlib import closing
 from ....agents import prompts
 from ....verifiers.auditor.answer import Unreadable
 from ....verifiers.auditor.conversation import AuditFailed
+from ....verifiers.contract.given import tried_again
 from ....verifiers.contract.review import Review, amended
 from ....verifiers.contract.writing import write_contract
 from ....verifiers.requirements import Contract
@@ -17,13 +18,17 @@ from ..run import ENDS_THE_RUN, Run
 
 def settle_contract(run: Run, agent: Agent) -> None:
     """A failure holds up no work. It is tried again when the agent reports, and by a resume."""
+    while agent.awaits_contract and _go_on(run, agent):
+        pass
+
+
+def _go_on(run: Run, agent: Agent) -> bool:
+    """Take one step, and record it. False if it failed."""
     assert agent.contract
     base, worked = run.repository.tree_of(agent.base), agent.models_used or {agent.model}
     with closing(RecordingAuditor(run, agent.id, base, worked, for_contract=True)) as auditor:
         try:
-            contract = write_contract(
-                agent.contract, agent.brief, base, auditor, RecordingRunner(run, agent.id)
-            )
+            contract = _next(run, agent, agent.contract, base, auditor)
         except ENDS_THE_RUN:
             raise
         except AuditFailed as failure:
@@ -33,6 +38,17 @@ def settle_contract(run: Run, agent: Agent) -> None:
             _record(run, agent, agent.contract.model_copy(update={"failure": repr(bug)}))
         else:
             _record(run, agent, contract)
+            return True
+    return False
+
+
+def _next(run: Run, agent: Agent, contract: Contract, base: str, auditor: RecordingAuditor) -> Contract:
+    started, runner = run.state.started, RecordingRunner(run, agent.id)
+    if started.contract and not contract.auditor:
+        added_since = tuple(words for words in contract.pending if words != started.task)
+        given = tried_again(started.contract, started.task, base, runner)
+        return given.model_copy(update={"pending": (*started.contract.pending, *added_since)})
+    return write_contract(contract, agent.brief, base, auditor, runner)
 
 
 def review_contract(run: Run, agent: Agent, review: Review) -> None:
