@@ -30,6 +30,8 @@ class ReportFormat(StrEnum):
 class ExportFormat(StrEnum):
     atif = "atif"
     otlp = "otlp"
+    in_toto = "in-toto"
+    junit = "junit"
 
 
 def register(app: typer.Typer) -> None:
@@ -155,26 +157,39 @@ def verify(run: Run = None, repo: Repo = HERE, output: Output = None, as_json: J
 
 
 def export(
-    form: Annotated[ExportFormat, typer.Option("--format", metavar="atif|otlp", help="Both are JSON.")],
+    form: Annotated[
+        ExportFormat, typer.Option("--format", metavar="NAME", help="atif, otlp, in-toto or junit.")
+    ],
     run: Run = None,
     content: Annotated[
-        bool, typer.Option("--content", help="Include prompts, commands and outputs.")
+        bool, typer.Option("--content", help="In atif and otlp, include prompts, commands and outputs.")
     ] = False,
     repo: Repo = HERE,
     output: Output = None,
 ) -> None:
-    """Export a run as an ATIF trajectory or as OpenTelemetry spans."""
+    """Export a run as a trajectory, spans, an attestation or a test report."""
     from ..views.tracing.atif import atif_trajectory
+    from ..views.tracing.in_toto import in_toto_statement
+    from ..views.tracing.junit import junit_report
     from ..views.tracing.otlp import otlp_request
     from .printing import write_answer
 
-    recording = find_run(repo, run).read_intact()
-    if form == "atif" and not content:
-        complain("prompts, commands and outputs are left out; --content includes them")
-    if form == "atif":
-        write_answer(json.dumps(atif_trajectory(recording, content), indent=1) + "\n", output)
-    else:
-        write_answer(json.dumps(otlp_request(recording, content), separators=(",", ":")) + "\n", output)
+    if content and form not in ("atif", "otlp"):
+        raise Refusal(f"{form} has no place for prompts and outputs; leave out --content")
+    stored = find_run(repo, run)
+    recording = stored.read_intact()
+    match form:
+        case ExportFormat.atif:
+            if not content:
+                complain("prompts, commands and outputs are left out; --content includes them")
+            text = json.dumps(atif_trajectory(recording, content), indent=1)
+        case ExportFormat.otlp:
+            text = json.dumps(otlp_request(recording, content), separators=(",", ":"))
+        case ExportFormat.in_toto:
+            text = json.dumps(in_toto_statement(stored), indent=1)
+        case ExportFormat.junit:
+            text = junit_report(recording.state)
+    write_answer(text.rstrip("\n") + "\n", output)
 
 
 def publish(
