@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx
@@ -29,6 +29,20 @@ class Response(Record):
     body: Any = None
     rate_limited: bool = False
     next_page: str | None = None
+
+    @property
+    def trouble(self) -> str:
+        """In words, for an answer that was not the one wanted."""
+        if self.status is None:
+            return f"GitHub did not answer {self.request}"
+        body: object = self.body
+        said = cast(dict[str, Any], body) if isinstance(body, dict) else {}
+        errors = (
+            cast(dict[str, Any], e).get("message") if isinstance(e, dict) else e
+            for e in said.get("errors", ())
+        )
+        messages = "; ".join(str(message) for message in (said.get("message"), *errors) if message)
+        return f"GitHub answered {self.status} to {self.request}" + (f" ({messages})" if messages else "")
 
 
 class GitHub:

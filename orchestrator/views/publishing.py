@@ -3,7 +3,7 @@
 import os
 import subprocess
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlencode
 
 from ...agents.quoting import some
@@ -12,7 +12,7 @@ from ...sandboxes.git.process import Git
 from ...sandboxes.record import Record
 from ...sandboxes.refusal import Refusal
 from ...sandboxes.secrets import holds_secret
-from ...verifiers.github import GitHub, Response
+from ...verifiers.github import GitHub
 from ...verifiers.verdicts import Tag
 from ..ledger.events import RunEnded
 from ..ledger.known_secrets import finder
@@ -74,7 +74,7 @@ def plan(run: StoredRun, remote: str | None, base: str | None, *, allow_secrets:
     if not (os.environ.get("GITHUB_TOKEN", "").strip() or os.environ.get("GH_TOKEN", "").strip()):
         raise Refusal("there is no GitHub token; set GITHUB_TOKEN to one that may write pull requests")
     if (about := github.request("GET", github.path)).status != 200:
-        raise Refusal(f"{_trouble(about)}; check GITHUB_TOKEN and its access to {github.repository}")
+        raise Refusal(f"{about.trouble}; check GITHUB_TOKEN and its access to {github.repository}")
     recording: Recording = run.read()
     title = without_mentions(title_of(state))
     return Plan(
@@ -185,20 +185,8 @@ def _open_pull(plan: Plan) -> Pull | None:
 def _ask(plan: Plan, method: str, path: str, body: object = None) -> Any:
     response = plan.github.request(method, plan.github.path + path, body)
     if response.status not in (200, 201) or response.body is None:
-        raise Unconfirmed(_trouble(response))
+        raise Unconfirmed(response.trouble)
     return response.body
-
-
-def _trouble(response: Response) -> str:
-    if response.status is None:
-        return f"GitHub did not answer {response.request}"
-    body: object = response.body
-    said = cast(dict[str, Any], body) if isinstance(body, dict) else {}
-    errors = (
-        cast(dict[str, Any], e).get("message") if isinstance(e, dict) else e for e in said.get("errors", ())
-    )
-    messages = "; ".join(str(message) for message in (said.get("message"), *errors) if message)
-    return f"GitHub answered {response.status} to {response.request}" + (f" ({messages})" if messages else "")
 
 
 def _labels(pull: Pull) -> list[str]:

@@ -30,17 +30,18 @@ LONGEST_TASK_IN_A_LINE = 200
 THE_REST = "`countersign report --output run.html` has the rest."
 
 
-def pull_request_body(recording: Recording) -> str:
-    return "\n\n".join(filter(None, _Body(recording).blocks())) + "\n"
+def pull_request_body(recording: Recording, *, link_issues: bool = True) -> str:
+    """The issues that the task closes are links, which they must not be if a stranger wrote it."""
+    return "\n\n".join(filter(None, _Body(recording, link_issues).blocks())) + "\n"
 
 
 class _Body:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, link_issues: bool) -> None:
         self._recording, self._state = recording, recording.state
         self._scrub = public_scrubber(recording.state)
         self._checklist, self._footnotes = checklist_of(self._state), footnotes_of(self._state)
         self._room = ROOM_WITH_A_CONTRACT if self._checklist or self._footnotes else ROOM
-        self._issues = closed_by(self._state.root.brief.task if self._state.root else "")
+        self._issues = closed_by(self._state.root.brief.task if self._state.root and link_issues else "")
 
     def blocks(self) -> Iterator[str]:
         state, root = self._state, self._state.root
