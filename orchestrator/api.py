@@ -154,6 +154,7 @@ def _take_up(
                 secrets=secrets_of(settings, partial(stored.repository.texts_in, state.started.base)),
                 rejudge=rejudge,
                 reopen=reopen,
+                for_an_answer=bool(text),
             )
             running.journal.record(resumed)
             was_spent = state.ended and state.ended.outcome == "out_of_budget"

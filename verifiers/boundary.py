@@ -31,6 +31,7 @@ from .judges.dispatch import judge_all
 from .lead_records import Leads
 from .leads.search import search_for_leads
 from .new_checks import NewChecks
+from .other_attempts import as_findings, introduction
 from .requirements import Checked
 from .rulings import Ruling
 from .tag import verdict_of
@@ -148,7 +149,10 @@ def try_new_checks(state: State) -> Found:
     exam, findings = state["exam"], state["audited"].findings
     known = (*(one.tried.demand.command for one in state["demands"]), *_contract_checks(state))
     takes_demands = _faces_demands(exam) and exam.case.brief.kind != "research"
-    return {"new_checks": NewChecks(exam, state["runner"], known, takes_demands).with_those_of(findings)}
+    new = NewChecks(exam, state["runner"], known, takes_demands).with_those_of(findings)
+    if state["audited"].completed:
+        new = new.with_those_of(as_findings(state["case"].from_other_attempts))
+    return {"new_checks": new}
 
 
 def how_they_ran(state: State) -> str:
@@ -157,7 +161,8 @@ def how_they_ran(state: State) -> str:
 
 def show_failures(state: State) -> Found:
     audited, new = state["audited"], state["new_checks"]
-    second = ask_again(audited, new.remarks, state["case"].report)
+    remarks = [*introduction(state["case"].from_other_attempts), *new.remarks]
+    second = ask_again(audited, remarks, state["case"].report)
     findings = audited.findings.with_remarks_of(second)
     return {"audited": replace(audited, findings=findings), "new_checks": new.corrected_by(second)}
 

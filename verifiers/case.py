@@ -10,7 +10,7 @@ from ..sandboxes.git import Repository
 from ..sandboxes.receipts import Purpose, Receipt
 from .requirements import Contract
 from .rulings import Overruled
-from .verdicts import Claim, Demand, Verdict
+from .verdicts import AddedChecks, Claim, Demand, Verdict
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Case:
     """The commands of the demands that the user would not have."""
     carried_demands: tuple[Demand, ...] = ()
     """They failed on work that was merged into this."""
+    from_other_attempts: AddedChecks = field(default_factory=AddedChecks)
+    """They count as this audit's own, so the auditor may correct or withdraw one that fails."""
     overruled: tuple[Overruled, ...] = ()
     """At its earlier reports, and at its descendants'."""
     users_task: str | None = None

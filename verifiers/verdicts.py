@@ -6,7 +6,7 @@ from ..agents.briefs import CheckTool, ClaimKind, Scope
 from ..sandboxes.receipts import Receipt
 from ..sandboxes.record import Record
 from .lead_records import Leads
-from .requirements import RequirementResult
+from .requirements import Requirement, RequirementResult
 from .rulings import Overruled
 
 Tag = Literal["verified", "unverified"]
@@ -111,6 +111,13 @@ class Tried(Record):
 class DemandRun(NamedTuple):
     tried: Tried
     run: Receipt | None = None
+
+
+class AddedChecks(Record):
+    """What audits have added to the contract."""
+
+    demands: tuple[Demand, ...] = ()
+    repairs: tuple[Requirement, ...] = ()
 
 
 class Verdict(Record):

@@ -22,6 +22,7 @@ PANELS = {
         Flag("child_models", "--child-model", "NAME...", "The same for children. Default: as --model."),
         Flag("auditors", "--auditor", "NAME...", "The auditor's model, from another maker."),
         Flag("fallbacks", "--fallback", "NAME...", "A model to use when the agents' one fails."),
+        Flag("attempts", "--attempts", "N", "Up to 16, on each --model in turn. The best is kept."),
         Flag("effort", "--effort", "LEVEL", "none, low, medium, high, xhigh, max or default. Unset: high."),
         Flag("audit_effort", "--audit-effort", "LEVEL", "The same for auditors."),
         Flag("allow_same_maker", "--allow-same-maker", "", "Let a maker audit itself. Tags will say so."),
@@ -85,7 +86,7 @@ PANELS = {
 FLAGS = {flag.field: flag for panel in PANELS.values() for flag in panel}
 
 OF_THE_EXAM = {"checks", "final_checks", "hidden_checks", "hidden_files", "kind"}
-OF_RESUME = FLAGS.keys() - OF_THE_EXAM - {"include_uncommitted", "no_contract"}
+OF_RESUME = FLAGS.keys() - OF_THE_EXAM - {"include_uncommitted", "no_contract", "attempts"}
 OF_ANSWER = OF_RESUME | {"checks", "kind"}
 
 Command = Callable[..., None]

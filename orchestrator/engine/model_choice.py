@@ -1,6 +1,7 @@
 """Which model works, and which may audit it. Nothing here does I/O."""
 
 from collections.abc import Collection, Iterable
+from itertools import cycle, islice
 
 from ...agents.models.makers import independent
 from ...agents.models.records import Effort, Model
@@ -16,6 +17,11 @@ def model_named(name: str, settings: Settings) -> Model:
 def ladder(settings: Settings, is_child: bool) -> tuple[Model, ...]:
     """An agent starts on the first, and `escalate` moves it up."""
     return settings.child_models if is_child and settings.child_models else settings.models
+
+
+def of_the_attempts(settings: Settings) -> list[str]:
+    """The model that each starts on: those that were named, in turn."""
+    return [model.name for model in islice(cycle(settings.models), settings.attempts)]
 
 
 def choices(settings: Settings) -> list[str]:

@@ -63,6 +63,7 @@ class Run:
     slots: threading.Semaphore = field(init=False)
     locks: defaultdict[object, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
     """One for each fresh run, so that two agents who want the same one make it once."""
+    contracting: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
         self.slots = threading.Semaphore(self.settings.parallel)

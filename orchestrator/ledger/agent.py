@@ -10,7 +10,7 @@ from ...agents.models.records import Reply, ToolCall, Usage
 from ...sandboxes.receipts import Receipt
 from ...verifiers.requirements import Contract
 from ...verifiers.verdicts import Demand, Tag, Verdict
-from .events import AgentStarted, CommandStarted, Handover, Judged, Reported
+from .events import AgentStarted, CommandStarted, Compared, Handover, Judged, Reported
 
 Activity = Literal["thinking", "running", "waiting", "checking", "ended"]
 SpentOn = Literal["work", "contract", "audits"]
@@ -24,11 +24,13 @@ class Attempt:
 
     reported: Reported
     judged: Judged | None = None
+    compared: Compared | None = None
+    """If it is the report before, judged again with the checks of the run's other attempts."""
 
     @property
     def is_a_try(self) -> bool:
         """A pause or a spent budget also ends in a report, which says nothing of the agent."""
-        return self.reported.report.outcome not in ("paused", "out_of_budget")
+        return not self.compared and self.reported.report.outcome not in ("paused", "out_of_budget")
 
     @property
     def says_done(self) -> bool:
@@ -68,10 +70,22 @@ class Consultation:
 
 
 @dataclass
+class Share:
+    """What a root and all below it have used, the contract aside."""
+
+    usage: Usage = field(default_factory=Usage)
+    cost: float = 0
+    """Of the calls that have a price."""
+    steps: int = 0
+
+
+@dataclass
 class Agent:
     started: AgentStarted
     started_at: datetime
     depth: int
+    root: str
+    """The id of the root above it, or its own."""
     brief: Brief
     requests: list[Request]
     model: str

@@ -11,7 +11,7 @@ from ...sandboxes.git.sizes import Size
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.record import Record
 from ...verifiers.requirements import Contract
-from ...verifiers.verdicts import Demand, Tag, Verdict
+from ...verifiers.verdicts import AddedChecks, Demand, Tag, Verdict
 from ..config.settings import Settings
 
 Move = Literal["pass_up", "object", "escalate", "ask_user", "suspend"]
@@ -56,6 +56,8 @@ class RunResumed(Record):
     """Agents whose last report goes through the boundary again."""
     reopen: tuple[str, ...] = ()
     """Agents who had stopped short of the task, and get another turn."""
+    for_an_answer: bool = False
+    """If one of several attempts has been kept, the answer is for it, and the others are given up."""
 
 
 class Noted(Record):
@@ -225,6 +227,35 @@ class Answered(Record):
     """A new job for an agent whose last one is done. The work that was accepted is its base."""
 
 
+class Compared(Record):
+    """A root's last report is to be judged again, with checks that were added on the run's other attempts."""
+
+    type: Literal["compared"] = "compared"
+    agent: str
+    checks: AddedChecks
+
+
+class Standing(Record):
+    """All that counts when attempts are compared."""
+
+    agent: str
+    tag: Tag
+    outcome: Outcome
+    accepted: bool
+    shown: int
+    requirements: int
+    failed_demands: int
+    size: Size
+
+
+class Chosen(Record):
+    """Code has kept one of several attempts. Its root now speaks for the run."""
+
+    type: Literal["chosen"] = "chosen"
+    agent: str
+    standings: tuple[Standing, ...]
+
+
 class RunEnded(Record):
     """The process that drove the run has let go of it. A resume may follow."""
 
@@ -259,6 +290,8 @@ Event = (
     | Judged
     | Retracted
     | Answered
+    | Compared
+    | Chosen
     | RunEnded
 )
 

@@ -66,14 +66,14 @@ def due_for(step: Step, state: RunState, settings: Settings) -> list[str]:
 
 
 def due_after_a_review(state: RunState) -> list[str]:
-    """The root, if its last report is to be judged by the contract as the user leaves it."""
+    """The roots whose last report is to be judged by the contract as the user leaves it."""
     root = state.root
     if not root or not root.contract:
         raise Refusal("this run has no contract to review; leave --review-contract out")
     if root.tag == "verified":
         raise Refusal("this run is verified, and its contract is settled; `countersign answer` asks for more")
-    has_ended = root in _unverified_and_unread(state)
-    return [root.id] if has_ended and root.attempts[-1].says_done else []
+    ended = (agent for agent in _unverified_and_unread(state) if not agent.parent)
+    return [agent.id for agent in ended if agent.attempts[-1].says_done]
 
 
 def _step_for(agent: Agent, new: set[str]) -> Step | None:
@@ -94,14 +94,19 @@ def _unverified_and_unread(state: RunState) -> list[Agent]:
 
 
 def waiting_for_the_user(state: RunState) -> list[Agent]:
-    return [agent for agent in state.agents.values() if agent.ending and agent.ending.move == "ask_user"]
+    return [agent for agent in state.kept if agent.ending and agent.ending.move == "ask_user"]
 
 
 def has_work_left(state: RunState) -> bool:
-    root = state.root
-    if not state.ended or state.ended.stopped or not root or not root.ending:
+    if not state.ended or state.ended.stopped or not state.root:
         return True
-    return root.ending.move == "suspend" and not waiting_for_the_user(state)
+    return any(can_go_on(root, state) for root in state.contenders)
+
+
+def can_go_on(root: Agent, state: RunState) -> bool:
+    endings = (agent.ending for agent in state.descendants(root))
+    waits = any(ending and ending.move == "ask_user" for ending in endings)
+    return not root.ending or (root.ending.move == "suspend" and not waits)
 
 
 def why_not(state: RunState) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import assert_never
+from typing import Literal, assert_never
 
 from ...agents.briefs import Check
 from ...agents.models.folding import History
@@ -15,7 +15,7 @@ from ...verifiers.requirements import Contract
 from ...verifiers.verdicts import Claim
 from ..config.settings import Settings
 from . import events
-from .agent import OPENING, Agent, Attempt, Consultation, Request, SpentOn, Turn
+from .agent import OPENING, Agent, Attempt, Consultation, Request, Share, SpentOn, Turn
 
 SLEEP = re.compile(r"\b(sleep|wait)\b")
 DURATION = re.compile(r"\d+(\.\d+)? ?(ms|s|sec|seconds)\b")
@@ -34,6 +34,14 @@ class RunState:
         self.secrets = started.secrets
         self.ended: events.RunEnded | None = None
         self.agents: dict[str, Agent] = {}
+        self.roots: list[Agent] = []
+        """One for each of the run's independent attempts."""
+        self.shares: defaultdict[str, Share] = defaultdict(Share)
+        """By root."""
+        self.chosen: events.Chosen | None = None
+        """The latest choice among them."""
+        self.choice: Literal["open", "made", "final"] = "open"
+        """A resume opens one that is not final."""
         self.receipts: dict[str, Receipt] = {}
         self.fresh_runs: dict[FreshKey, dict[int, Receipt]] = {}
         self.claims: dict[str, Claim] = {}
@@ -63,7 +71,28 @@ class RunState:
 
     @property
     def root(self) -> Agent | None:
-        return next(iter(self.agents.values()), None)
+        """The one that speaks for the run: that of the attempt that was kept or, until then, the first."""
+        return self.agents[self.chosen.agent] if self.chosen else next(iter(self.roots), None)
+
+    @property
+    def contenders(self) -> list[Agent]:
+        """The roots whose work may yet be kept."""
+        return [root for root in self.roots if self.choice != "final" or root is self.root]
+
+    @property
+    def kept(self) -> list[Agent]:
+        """Every agent but those of the attempts that were set aside."""
+        return [agent for agent in self.agents.values() if not self.is_set_aside(agent)]
+
+    def is_set_aside(self, agent: Agent) -> bool:
+        return self.choice != "open" and self.root_of(agent) is not self.root
+
+    def root_of(self, agent: Agent) -> Agent:
+        return self.agents[agent.root]
+
+    def claims_beside(self, agent: Agent) -> dict[str, Claim]:
+        """Those of its own attempt."""
+        return {name: one for name, one in self.claims.items() if self.agents[one.agent].root == agent.root}
 
     @property
     def usage(self) -> Usage:
@@ -80,7 +109,9 @@ class RunState:
             yield from self.descendants(self.agents[child])
 
     def is_delivered(self, agent: Agent) -> bool:
-        """Whether its parent has read its report."""
+        """Whether its parent has read its report, or no one ever will."""
+        if self.choice == "final" and self.is_set_aside(agent):
+            return True
         return agent.parent is not None and agent.id not in self.agents[agent.parent].awaited
 
     def standing(self, claim: Claim) -> Claim:
@@ -118,7 +149,8 @@ class RunState:
             case events.AgentStarted():
                 self._start(event, at)
             case events.ContractWritten():
-                _bind(self.agents[event.agent], event)
+                for root in self.contenders:
+                    _bind(root, event)
             case events.Asked():
                 self.in_flight[event.agent] = event.usage
             case events.Replied():
@@ -147,6 +179,11 @@ class RunState:
                 self._retract(event)
             case events.Answered():
                 _answer(self.agents[event.agent], event)
+            case events.Compared():
+                _compare(self.agents[event.agent], event)
+            case events.Chosen():
+                self.chosen = event
+                self.choice = "final" if self.agents[event.agent].tag == "verified" else "made"
             case _:
                 assert_never(event)
 
@@ -161,7 +198,11 @@ class RunState:
             self.priced += usage
         if agent := self.agents.get(name):
             agent.usage += usage
-        self.spent_on[on or (agent.spends_on if agent else "audits")] += usage
+        on = on or (agent.spends_on if agent else "audits")
+        self.spent_on[on] += usage
+        if agent and on != "contract":
+            self.shares[agent.root].usage += usage
+            self.shares[agent.root].cost += usage.cost or 0
 
     def _charge_calls_in_flight(self) -> None:
         while self.in_flight:
@@ -174,6 +215,8 @@ class RunState:
             self.fresh_runs.clear()  # A check that ran out of memory may have ended like any other.
         self.settings, self.environment, self.ended = event.settings, event.environment, None
         self.secrets = (*self.secrets, *event.secrets)
+        if self.choice == "made":
+            self.choice = "final" if event.for_an_answer else "open"
         for agent in self.agents.values():
             if self.is_delivered(agent):
                 continue
@@ -208,6 +251,7 @@ class RunState:
             started=event,
             started_at=at,
             depth=parent.depth + 1 if parent else 0,
+            root=parent.root if parent else event.agent,
             brief=event.brief,
             requests=[Request(event.brief.task)],
             model=event.model,
@@ -218,6 +262,8 @@ class RunState:
             demands=event.demands or (),
         )
         _put_under_contract(self.agents[event.agent])
+        if not parent:
+            self.roots.append(self.agents[event.agent])
 
     def _reply(self, event: events.Replied) -> None:
         self._charge(event.agent, event.reply.usage, _spent_on(event))
@@ -232,6 +278,7 @@ class RunState:
             self.steps += 1
         elif event.role == "worker":
             self.steps += 1
+            self.shares[agent.root].steps += 1
             agent.models_used.add(event.reply.model)
             agent.messages.append(event.reply.message)
             agent.reply, agent.calls = event.reply, list(event.reply.calls)
@@ -319,7 +366,9 @@ def _put_under_contract(agent: Agent) -> None:
 
 
 def _bind(agent: Agent, event: events.ContractWritten) -> None:
-    agent.contract, agent.news = event.contract, None
+    is_its_own = event.agent == agent.id
+    agent.contract = event.contract if is_its_own else _with_own_repairs(event.contract, agent.contract)
+    agent.news = None
     if not event.interrupted:
         agent.contracting = Consultation()
     if not event.contract.pending:
@@ -329,6 +378,22 @@ def _bind(agent: Agent, event: events.ContractWritten) -> None:
     elif event.message and event.message != agent.contract_told:
         agent.notices.append(event.message)
     agent.contract_told = event.message
+
+
+def _with_own_repairs(shared: Contract, own: Contract | None) -> Contract:
+    """All attempts have one contract, but a repair was made for one piece of work."""
+    mine = {one.id: one for one in own.requirements} if own else {}
+    requirements = tuple(
+        mine[one.id] if one.id in mine and (one.repairs or mine[one.id].repairs) else one
+        for one in shared.requirements
+    )
+    return shared.model_copy(update={"requirements": requirements})
+
+
+def _compare(root: Agent, event: events.Compared) -> None:
+    root.ending = None
+    _await_verdict(root, root.attempts[-1].reported)
+    root.attempts[-1].compared = event
 
 
 def _hear(agent: Agent, event: events.Told) -> None:

@@ -57,10 +57,13 @@ def child_brief(assignment: Assignment, parent: Agent, state: RunState) -> Brief
 
 def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: str) -> None:
     guidance = _guidance(run.repository, run.state.started.base)
-    model = brief.model or model_choice.ladder(run.settings, is_child=parent is not None)[0].name
+    root = run.state.root_of(run.state.agents[parent]) if parent else None
+    model = brief.model or _first_model(run.state, root)
     shown = output_shown(run.gateway.context_tokens(model_choice.model_named(model, run.settings)))
-    background = run.state.root.brief.task if run.state.root else None
-    lessons = [lesson.text for lesson in run.lessons]
+    background = root.brief.task if root else None
+    lessons = run.lessons
+    if root and len(run.state.contenders) > 1:  # Since a resume, another attempt's may have come to life.
+        lessons = [lesson for lesson in lessons if lesson.id in root.started.lessons]
     started = AgentStarted(
         agent=name,
         parent=parent,
@@ -69,12 +72,21 @@ def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: s
         tree=run.repository.tree_of(commit),
         model=model,
         system=prompts.SYSTEM,
-        opening=prompts.opening(brief, run.conditions(shown), background, guidance, lessons),
+        opening=prompts.opening(
+            brief, run.conditions(shown), background, guidance, [one.text for one in lessons]
+        ),
         output_shown=shown,
-        lessons=tuple(lesson.id for lesson in run.lessons),
+        lessons=tuple(lesson.id for lesson in lessons),
         under_contract=parent is None and not run.settings.no_contract,
     )
     run.journal.record(started)
+
+
+def _first_model(state: RunState, root: Agent | None) -> str:
+    """`root` is None for a new root. With no child models, all of an attempt starts on one model."""
+    if root and state.settings.child_models:
+        return state.settings.child_models[0].name
+    return model_choice.of_the_attempts(state.settings)[state.roots.index(root) if root else len(state.roots)]
 
 
 def tell_of_new_terms(run: Run) -> None:
@@ -87,7 +99,7 @@ def tell_of_new_terms(run: Run) -> None:
 def _premises(text: str, parent: Agent, state: RunState) -> Iterator[Premise]:
     """A claim goes down in its own words and with its own tag. The parent's words are never verified."""
     named = CLAIM_ID.match(text)
-    claim = state.claims.get(named[1]) if named else None
+    claim = state.claims_beside(parent).get(named[1]) if named else None
     claim = claim or next((known for known in _known_to(parent, state) if same_words(known.text, text)), None)
     if claim:
         stands = claim.status == "supported" and claim.id not in state.retracted

@@ -59,7 +59,9 @@ def _start_children(context: AgentContext, call: Delegate) -> None:
 def _refuse_past_the_limits(run: Run, agent: Agent, wanted: int) -> None:
     if agent.depth >= run.settings.max_depth:
         raise BadCall("Refused: you are at the depth limit and cannot delegate. Do the work yourself.")
-    room = max(run.settings.max_agents - len(run.state.agents), 0)
+    own = sum(other.root == agent.root for other in run.state.agents.values())
+    cap = run.settings.max_agents
+    room = max(min(cap - len(run.state.agents), cap // len(run.state.contenders) - own), 0)
     if wanted > room:
         raise BadCall(
             f"Refused: the run has room for {room} more agents. Delegate less, or do the work yourself."

@@ -87,7 +87,11 @@ def after_verdict(state: State) -> str:
 
 
 def _contract(state: State) -> None:
-    settle_contract(state["context"].run, state["context"].agent)
+    """All attempts have one contract. It is written once, in the name of the first."""
+    run = state["context"].run
+    with run.contracting:
+        if state["context"].agent.awaits_contract:
+            settle_contract(run, run.state.contenders[0])
 
 
 def _boundary(state: State) -> None:

@@ -16,7 +16,7 @@ from ...ledger.state import RunState
 from .. import model_choice
 from ..evidence.auditor import RecordingAuditor
 from ..evidence.fresh_runs import RecordingRunner
-from ..policies.stalling import POLICIES, Situation, next_move
+from ..policies.stalling import POLICIES, Policy, Situation, next_move
 from ..run import ENDS_THE_RUN
 from .committing import with_commit
 from .context import AgentContext
@@ -35,6 +35,8 @@ def judge_report(context: AgentContext) -> None:
     with run.journal.lock:
         case = case_of(agent, reported, base, run.state)
     case = replace(case, leak=leak_in(run, base, reported.tree))
+    if compared := agent.attempts[-1].compared:
+        case = replace(case, from_other_attempts=compared.checks)
     runner, worked = RecordingRunner(run, agent.id), agent.models_used or {agent.model}
     with closing(RecordingAuditor(run, agent.id, reported.tree, worked)) as auditor:
         try:
@@ -58,7 +60,9 @@ def judge_report(context: AgentContext) -> None:
         has_stronger_model=stronger is not None,
         is_root=agent.parent is None,
     )
-    move, outcome = next_move(situation, run.edge.policy or POLICIES[settings.on_unverified])
+    move, outcome = next_move(
+        situation, _as_before(agent) or run.edge.policy or POLICIES[settings.on_unverified]
+    )
     if move != "object":
         run.gateway.end(agent.messages)
     if move == "pass_up":
@@ -72,6 +76,12 @@ def judge_report(context: AgentContext) -> None:
         agent=agent.id, verdict=verdict, move=move, outcome=outcome, message=message, next_model=next_model
     )
     run.journal.record(judged if move in ("object", "escalate") else with_commit(run, agent, judged))
+
+
+def _as_before(agent: Agent) -> Policy | None:
+    """No agent is sent back with what was found on another attempt."""
+    before = agent.attempts[-2].judged if agent.attempts[-1].compared else None
+    return (lambda _: (before.move, before.outcome)) if before else None
 
 
 def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Case:
@@ -101,13 +111,13 @@ def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Cas
         child_claims=tuple(
             state.standing(claim) for verdict, _ in children if verdict for claim in verdict.claims
         ),
-        earlier_claims={name: state.standing(claim) for name, claim in state.claims.items()},
+        earlier_claims={name: state.standing(claim) for name, claim in state.claims_beside(agent).items()},
         demands=agent.demands,
         earlier_demands=agent.earlier_demands,
         objected_to=frozenset(name for earlier in agent.verdicts for name in earlier.failing_checks),
         struck=agent.started.struck,
         overruled=overruled_under(agent, state),
-        users_task=state.root.brief.task if agent.parent and state.root else None,
+        users_task=state.root_of(agent).brief.task if agent.parent else None,
         experiments=not settings.no_experiments,
         carried_demands=tuple(
             demand for demand in (*failed, *owed_by(agent, state)) if demand.id not in agent.withdrawn

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 
 from ....agents import prompts
 from ....agents.conditions import budget_reminder, reminders_due
-from ....agents.models.records import ContextOverflow, Model, ModelFailure, Reply, Tool
+from ....agents.models.records import ContextOverflow, Model, ModelFailure, Reply, Stopped, Tool
 from ....agents.models.tokens import estimate_tokens
 from ....agents.tools import BASH, REPORT, delegate_tool
 from ...ledger.events import Noted, Replied, Told
 from .. import model_choice
+from ..policies.choosing import must_wait
 from ..policies.circles import circling
 from .compaction import compact, room_for
 from .context import AgentContext
 
+SECONDS_BETWEEN_LOOKS = 0.2
+
 
 def think(context: AgentContext) -> None:
     run, agent = context.run, context.agent
+    _leave_the_others_their_share(context)
     circle = circling(agent.turns, agent.warned_at, run.settings.network)
     if run.winding_down:
         return context.cut_short(*run.winding_down)
@@ -29,6 +33,17 @@ def think(context: AgentContext) -> None:
         run.journal.record(Told(agent=agent.id, text=agent.notices[0], why="notice"))
     _remind_of_the_budget(context)
     return _ask(context)
+
+
+def _leave_the_others_their_share(context: AgentContext) -> None:
+    run, state = context.run, context.run.state
+    while not run.winding_down:
+        with run.journal.lock:
+            at_work = {root.id: state.shares[root.id] for root in state.contenders if not root.ending}
+            if len(at_work) < 2 or not must_wait(context.agent.root, at_work, run.gateway.left):
+                return
+        if run.stop.wait(SECONDS_BETWEEN_LOOKS):
+            raise Stopped
 
 
 def _remind_of_the_budget(context: AgentContext) -> None:

@@ -18,6 +18,9 @@ class RecordingAuditor:
     ) -> None:
         so_far = run.state.agents[agent_id].consultation(for_contract)
         self._run, self._agent, self._tree = run, agent_id, tree
+        if len(run.state.roots) > 1 and not run.state.agents[agent_id].parent:
+            # The contract and the checks that a root's audit adds are held against every attempt.
+            worked = {*worked, *model_choice.of_the_attempts(run.settings)}
         self._models = model_choice.auditors(worked, run.settings)
         self._for_contract = for_contract
         self._replies, self._receipts = list(so_far.replies), list(so_far.receipts)

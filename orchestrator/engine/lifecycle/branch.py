@@ -26,7 +26,10 @@ def ending_of(run: Run) -> RunEnded:
     elif root.brief.kind != "research":
         commit, salvaged = _salvage(run, root)
     size = run.repository.size(run.state.started.base, commit)
-    return RunEnded(tag=root.tag, outcome=root.outcome, commit=commit, salvaged=salvaged, size=size)
+    # Another attempt that was cut short may yet do better, and a resume goes on with it.
+    cut_short = (one.outcome for one in run.state.contenders if one.outcome == "out_of_budget")
+    outcome = next(cut_short, root.outcome)
+    return RunEnded(tag=root.tag, outcome=outcome, commit=commit, salvaged=salvaged, size=size)
 
 
 def _salvage(run: Run, root: Agent) -> tuple[str, tuple[str, ...]]:

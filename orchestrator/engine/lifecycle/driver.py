@@ -13,10 +13,10 @@ from ...ledger.events import RunEnded
 from ..agent.briefing import root_brief, start_agent
 from ..agent.committing import update_all_refs
 from ..agent.contracting import review_contract
-from ..agent.graph import run_agent
 from ..agent.lesson_book import live_lessons
 from ..evidence.fresh_runs import RecordingRunner
 from ..run import Run
+from .attempts import run_attempts
 from .branch import ending_of, move_branch
 from .preflight import refuse_if_unrunnable
 
@@ -69,18 +69,19 @@ def drive(run: Run, review: Review | None) -> None:
 
 def _start_root(run: Run, review: Review | None) -> None:
     run.lessons = live_lessons(run.state, RecordingRunner(run, ROOT))
-    if run.state.root is None:
+    while len(run.state.roots) < run.settings.attempts:
         start_agent(run, run.journal.new_id("a"), None, root_brief(run.state), run.state.started.base)
     if review:
-        review_contract(run, run.state.agents[ROOT], review)  # Here, since it reads the terminal.
+        review_contract(
+            run, run.state.root or run.state.agents[ROOT], review
+        )  # Here, since it reads the terminal.
 
 
 def _work_until_stopped(run: Run) -> RunEnded | None:
     """The agents work on other threads, so that this one is free to hear a signal."""
 
     def work() -> RunEnded:
-        if not run.state.agents[ROOT].ending:
-            run_agent(run, ROOT)
+        run_attempts(run)
         return ending_of(run)
 
     working = in_background(work)

@@ -46,6 +46,7 @@ def check_makers(settings: Settings) -> None:
     for auditor in () if settings.allow_same_maker else settings.auditors:
         if not any(model_choice.is_independent(auditor, [m.name], settings) for m in settings.workers):
             raise Refusal(_why_no_auditor(settings.models[0], auditor))
+    _check_one_auditor_for_all(settings)
     for ladder in (settings.models, settings.child_models) if settings.on_unverified == "escalate" else ():
         names = [model.name for model in ladder]
         if not model_choice.auditors(names, settings):
@@ -53,6 +54,15 @@ def check_makers(settings: Settings) -> None:
                 f"escalation lets {' and '.join(names)} share one piece of work, and no auditor differs in "
                 "maker from them all; add an --auditor from another maker, or pass --allow-same-maker"
             )
+
+
+def _check_one_auditor_for_all(settings: Settings) -> None:
+    names = list(dict.fromkeys(model_choice.of_the_attempts(settings)))
+    if not model_choice.auditors(names, settings):
+        raise Refusal(
+            f"the attempts of {' and '.join(names)} share one contract, and no auditor differs in "
+            "maker from them all; add an --auditor from another maker, or pass --allow-same-maker"
+        )
 
 
 def check_cluster(settings: Settings) -> None:
