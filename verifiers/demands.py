@@ -9,6 +9,7 @@ from .broken import names, why_it_is_unfair
 from .case import Case, FreshRunner, run_once
 from .claims.extract import words_of
 from .exam.grading import red_in, varying
+from .on_purpose import is_meant, may_be_meant
 from .verdicts import Demand, DemandRun, Tried
 
 RUNS_ON_THE_BASE = 2
@@ -20,6 +21,7 @@ class Trial:
     now: Receipt
     base: tuple[Receipt, ...] = ()
     """Made only if it failed."""
+    fails_on_purpose: bool = False
 
 
 def try_standing(case: Case, runner: FreshRunner) -> list[DemandRun]:
@@ -62,11 +64,13 @@ def gather(demand: Demand, case: Case, runner: FreshRunner) -> Trial:
     now = run_once(runner, case.tree, demand.command, "demand")
     if now.passed:
         return Trial(demand, now)
+    if may_be_meant(now) and is_meant(now, run_once(runner, case.base, demand.command, "demand"), runner):
+        return Trial(demand, now, fails_on_purpose=True)
     return Trial(demand, now, runner.runs(case.base, demand.command, "demand", RUNS_ON_THE_BASE))
 
 
 def decide(trial: Trial, case: Case) -> Tried:
-    if trial.now.passed:
+    if trial.now.passed or trial.fails_on_purpose:
         return Tried(demand=trial.demand, status="held", receipt=trial.now.id)
     # One that came up with a child's work was already found fair, by the words of that child's task.
     fault = None if trial.demand in case.carried_demands else _its_own_fault(trial, case)

@@ -143,7 +143,7 @@ def test_what_does_not_fit_is_left_out_and_named(tmp_path):
     project = Project(tmp_path)
     files = {f"part{n}.py": f"x = {n}\n".encode() * 2000 for n in range(30)} | {"a.lock": b"pin\n" * 9000}
     tree = project.repository.edit(project.tree, files)
-    runs = [receipt(f"r{n}", "make", output="noise " * 500) for n in range(1, 60)]
+    runs = [receipt(f"r{n}", "make", output=f"noise {n} " * 500) for n in range(1, 60)]
     runs[3] = receipt("r4", statuses={"t": "passed"})
     auditor = ScriptedAuditor(context_tokens=8000)
     runner = SimulatedBench(project.repository, lambda *_: {})
@@ -152,6 +152,21 @@ def test_what_does_not_fit_is_left_out_and_named(tmp_path):
     assert len(shown) < 8000 * 2
     assert all(part in shown for part in ("My last words.", "[r4]", "[r59]", "return 2"))
     assert shown.count("Left out for room") == 2 and "pin" not in shown
+
+
+def test_the_auditor_is_shown_each_output_once(tmp_path):
+    project, green, dots = Project(tmp_path), {"t": "passed"}, "." * 200
+    runs = (
+        receipt("r1", statuses={"t": "failed"}, output="An old traceback"),
+        receipt("r2", "pytest", green, output=f"{dots} in 0.12s"),
+        receipt("r3", statuses=green, output=f"{dots} in 0.34s"),
+        *(receipt(f"r{n}", "./bench", output=f"{'-' * 200} {n}.5s") for n in (4, 5)),
+    )
+    auditor = ScriptedAuditor()
+    check(project.case(receipts=runs), SimulatedBench(project.repository, lambda *_: {}), auditor)
+    shown = auditor.asked[0][1]["content"]
+    assert shown.count(dots) == 1 and "old traceback" not in shown
+    assert all(part in shown for part in ("[r1] exit 1", "as for r3", "4.5s", "5.5s"))
 
 
 def test_the_auditor_looks_around_for_a_bounded_number_of_steps_and_changes_nothing(tmp_path):

@@ -30,6 +30,8 @@ EVIDENCE = """\
 Nor is saying that the task is done, or a description of the change that the diff bears out. If the diff \
 belies it ("added 3 tests" for one, "removed old.py" for a file that is still there), give it as a state \
 with a probe that would pass if it were true.
+"The checks pass" speaks of the task's checks: give a claim for each tool that those run (tests, for a \
+script). Like "the tests pass", it has no `scope` unless it says all, every or the whole.
 Give `receipts` that are runs of that very check or measurement, and none if there is none.
 Give a state or a cause a `probe` where a command can test it, unless the report shows a sound one. If the \
 claim is true, it must pass now, and fail on the old files or, for a cause, with `paths` reverted. For a \
@@ -46,6 +48,14 @@ of it, for inputs beyond the tests', and with nothing broken that worked before.
 its report claims. You give no verdict: code does, by running what you supply, so a fault counts only once \
 you give a command that fails on it. Passing wrong work is the worst error, and holding up right work is the \
 next. {DATA}"""
+
+TERMS = """\
+# What code has done
+- The exam: it ran the task's checks on the work in a fresh sandbox, with the old tests and their settings \
+put back, and with the agent's versions too.
+- The contract, if there is one: the task's requirements (q1, q2), each with a check that was written \
+before the work. One is `shown` when its check passes. A guard is a check that the old files pass too.
+- Receipts (r1, r2): its record of each command that the agent ran."""
 
 METHOD = """\
 # Is the task done?
@@ -128,7 +138,7 @@ completion."""
 def auditing(conditions: CheckConditions, looks: int) -> str:
     method = f"{METHOD}\n{LOOKING.format(looks=looks)}" if looks else METHOD
     running = f"# How a check runs\n{how_checks_run(conditions)}"
-    return "\n\n".join((ROLE, method, DEMANDS, REPAIRS, REMARKS, f"{CLAIMS}\n{EVIDENCE}", running))
+    return "\n\n".join((ROLE, TERMS, method, DEMANDS, REPAIRS, REMARKS, f"{CLAIMS}\n{EVIDENCE}", running))
 
 
 def how_checks_run(conditions: CheckConditions) -> str:
@@ -142,7 +152,9 @@ sandbox like yours, from the repository's root, with no input, for at most {cond
 project's set-up has been done. {network}{services} Nothing that you or another check wrote or started is \
 there, so a check must hold all that it needs: give its program in a quoted heredoc (python3 - <<'EOF'), \
 and make its files as it runs. It may write anywhere in the repository or /tmp. Only the last command's \
-exit status counts, so start a script of several commands with `set -e`, and never hide a failure in a pipe.
+exit status counts, so start a script of several commands with `set -e`, and never hide a failure in a pipe. \
+`set -e` passes over `! command`, so where something must fail, write `if command; then exit 1; fi`. A check \
+may make a test fail on purpose in that way.
 The files as they were before the run are at the git ref {BASE_REF}: `git show {BASE_REF}:PATH` prints \
 one, `git diff {BASE_REF} -- PATH` compares, and `mkdir /tmp/old && git archive {BASE_REF} | tar -xC \
 /tmp/old` unpacks them all. Do not use HEAD~ or the log. The installed project is always the repository's, \

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from ...agents.briefs import Brief, Report
-from ...agents.prompts import result_in_brief
 from ...agents.quoting import clip, one_line, quote, some
 from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
@@ -18,7 +17,7 @@ from ..lineage import premises
 from ..requirements import Checked
 from ..verdicts import Claim, DemandRun
 from .old_tests import the_old_tests
-from .results import the_results
+from .results import Outputs, how_it_ended, the_results
 
 YOUR_TURN = "Do not solve the task, and write no prose. Call answer, or bash to look first."
 """It comes last, or a small model carries on from the report as if it were the agent."""
@@ -26,11 +25,14 @@ YOUR_TURN = "Do not solve the task, and write no prose. Call answer, or bash to 
 GENERATED = re.compile(r"lock|\.min\.|\.snap$|\.svg$|\.map$|(^|/)(vendor|dist|build)/")
 FILES_DIFFED = 200
 LEAST_OUTPUT_SHOWN = 600
+MOST_OF_RECEIPTS = 24_000
 
 
 def the_task(brief: Brief, limit: int) -> str:
     checks = [one_line(check.command, 300) for check in (*brief.checks, *brief.inherited)]
-    return f"Task ({brief.kind}):\n{quote(clip(brief.task, limit))}\n\nChecks: {'; '.join(checks) or 'none'}"
+    return (
+        f"Task ({brief.kind}):\n{quote(clip(brief.task, limit))}\n\nIts checks: {'; '.join(checks) or 'none'}"
+    )
 
 
 def the_report(report: Report) -> str:
@@ -55,15 +57,15 @@ def the_case(
     room: int,
 ) -> str:
     """`room` is in characters."""
-    case, work = exam.case, exam.work
-    parts = [the_task(case.brief, room // 3), *the_results(exam, requirements, demands, room // 4)]
+    case, work, outputs = exam.case, exam.work, Outputs()
+    parts = [the_task(case.brief, room // 3), *the_results(exam, requirements, demands, outputs, room // 4)]
     parts += (*the_old_tests(old_tests, case, room // 6), the_report(case.report))
     if earlier_claims := (*premises(case), *case.child_claims):
         parts.append("Its premises and its children's claims:\n" + _claims(earlier_claims, room // 6))
     parts += the_leads(leads, room // 12)
     left = max(room - sum(map(len, parts)), 0)
     cited = {receipt for claim in case.report.claims for receipt in claim.receipts}
-    parts.append(receipts := _receipts(case.receipts, cited, left * 2 // 5))
+    parts.append(receipts := _receipts(case.receipts, cited, outputs, min(left * 2 // 5, MOST_OF_RECEIPTS)))
     parts.append(_diff(case, work, repository, left - len(receipts)))
     return "\n\n".join((*parts, YOUR_TURN))
 
@@ -83,16 +85,19 @@ def _claims(claims: Sequence[Claim], room: int) -> str:
     return "\n".join(lines)
 
 
-def _receipts(receipts: Sequence[Receipt], cited: set[str], room: int) -> str:
+def _receipts(receipts: Sequence[Receipt], cited: set[str], outputs: Outputs, room: int) -> str:
     """Cited ones first, then test runs and doubtful results, then the latest."""
     shown: dict[str, str] = {}
+    latest = {run.command: run for run in receipts}
     latest_first, each = receipts[::-1], max(room // 16, LEAST_OUTPUT_SHOWN)
     for run in sorted(latest_first, key=lambda run: (run.id not in cited, not (run.tests or run.flags))):
-        doubt = "".join(f"; doubtful: {one_line(flag.detail)}" for flag in run.flags)
-        body = f"$ {clip(run.command, each // 2)}\n{clip(run.output.strip(), each)}"
-        entry = f"[{run.id}] {result_in_brief(run)}{doubt}\n{quote(body)}"
-        if len(entry) <= room:
-            shown[run.id], room = entry, room - len(entry)
+        head = f"[{run.id}] {how_it_ended(run)}\n{quote(f'$ {clip(run.command, each // 2)}')}"
+        if len(head) + len(quote(clip(run.output, each))) > room:
+            continue
+        # A later run of the same tests has outdated its output, and its first line says how it ended.
+        is_outdated = run.tests and run.id not in cited and latest[run.command] is not run
+        shown[run.id] = head if is_outdated else f"{head}\n{outputs.once(run, run.id, each)}"
+        room -= len(shown[run.id])
     left_out = [run.id for run in receipts if run.id not in shown]
     lines = [shown[run.id] for run in receipts if run.id in shown]
     lines += [f"Left out for room: {some(left_out, 20)}."] if left_out else []

@@ -1,5 +1,6 @@
 """How the auditor's checks ran, as it is told."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ...agents.prompts import result_in_brief
@@ -12,26 +13,52 @@ from ..verdicts import DemandRun
 
 MOST_SHOWN, LEAST_SHOWN = 3000, 200
 OBJECTED_TO = " It failed at an earlier report, and the agent saw how: try fresh inputs."
+DESPITE_A_FAILURE = (
+    "exits 0, though something in it failed. Leave it if you meant that. If it hides the failure, correct it"
+)
+LONGEST_REPEAT = 120
+VARIES = re.compile(r"(?<![\d.])\d+\.\d+ ?m?s\b|0x[0-9a-f]{8,}")
+
+
+class Outputs:
+    """Shows each output once. Test runs are the same if only their timings and objects' addresses differ."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def of(self, run: Receipt, name: str, room: int) -> str:
+        return f"{how_it_ended(run)}\n{self.once(run, name, room)}"
+
+    def once(self, run: Receipt, name: str, room: int) -> str:
+        output = run.output.strip()
+        first = self._first.setdefault(VARIES.sub("", output) if run.tests else output, name)
+        is_a_repeat = first != name and len(output) > LONGEST_REPEAT
+        return f"The output is as for {first}." if is_a_repeat else quote(clip(output, room))
+
+
+def how_it_ended(run: Receipt) -> str:
+    return result_in_brief(run) + "".join(f"; doubtful: {one_line(flag.detail)}" for flag in run.flags)
 
 
 def how_it_ran(run: Receipt, room: int = MOST_SHOWN // 2) -> str:
-    doubts = "".join(f"; doubtful: {one_line(flag.detail)}" for flag in run.flags)
-    return f"{result_in_brief(run)}{doubts}\n{quote(clip(run.output.strip(), room))}"
+    return f"{how_it_ended(run)}\n{quote(clip(run.output.strip(), room))}"
 
 
 def the_results(
-    exam: Exam, requirements: Sequence[Checked], demands: Sequence[DemandRun], room: int
+    exam: Exam, requirements: Sequence[Checked], demands: Sequence[DemandRun], outputs: Outputs, room: int
 ) -> Iterator[str]:
     case = exam.case
     each = max(min(room // max(len(requirements) + len(demands), 1), MOST_SHOWN), LEAST_SHOWN)
     if exam.failed:
-        yield f"The exam failed. {one_line(exam.account, 600)}\n{clip(exam.details, MOST_SHOWN)}".strip()
+        # Old tests that can be overruled have a section of their own, with their output.
+        details = "" if exam.is_open_to_rulings else clip(exam.details, MOST_SHOWN)
+        yield f"The exam failed. {one_line(exam.account, 600)}\n{details}".strip()
     elif exam.status == "supported":
         yield f"The exam passed. {one_line(exam.account, 600)}"
     elif case.brief.kind != "research":
         yield "No test shows the job done, so that is left to the contract's checks and your demands."
     if requirements:
-        entries = (_requirement(checked, case, each) for checked in requirements)
+        entries = (_requirement(checked, case, outputs, each) for checked in requirements)
         yield "The contract, and how each check ran on the work:\n" + "\n".join(entries)
     if case.contract:
         if struck := [one.text for one in case.contract.dropped if one.why == "struck"]:
@@ -39,22 +66,23 @@ def the_results(
         if unquoted := case.contract.unquoted:
             yield f"No requirement quotes these parts of the task:\n{_listed(unquoted, each)}"
     if demands:
-        entries = (_demand(run, case, each) for run in demands)
+        entries = (_demand(run, case, outputs, each) for run in demands)
         yield "Earlier demands, and how each ran on the work:\n" + "\n".join(entries)
     if case.struck:
         yield f"The user struck these demands. Do not ask for the same again:\n{_listed(case.struck, each)}"
 
 
 def remark_on(demand: DemandRun) -> str | None:
-    """On a new one. None if it holds."""
+    """On a new one. None if it holds beyond doubt."""
     tried, run = demand
-    if tried.status not in ("failed", "dropped") or not run:
+    if not run or run.passed:
         return None
-    end = "fails on the work" if tried.status == "failed" else f"will be dropped: {tried.reason}"
+    ends = {"failed": "fails on the work", "held": DESPITE_A_FAILURE}
+    end = ends.get(tried.status, f"will be dropped: {tried.reason}")
     return f"Your demand {tried.demand.id} ({one_line(tried.demand.why, 100)}) {end}.\n{how_it_ran(run)}"
 
 
-def _requirement(checked: Checked, case: Case, room: int) -> str:
+def _requirement(checked: Checked, case: Case, outputs: Outputs, room: int) -> str:
     one, result = checked.requirement, checked.result
     marks = {
         "a guard": one.guard,
@@ -71,11 +99,13 @@ def _requirement(checked: Checked, case: Case, room: int) -> str:
         # One that failed must be read whole to be repaired.
         lines.append(quote(f"$ {clip(command, room if checked.status == 'shown' else room * 2)}"))
     if checked.run and checked.status != "shown":
-        lines.append(how_it_ran(checked.run, room // 2))
+        lines.append(outputs.of(checked.run, one.id, room // 2))
+    elif checked.run and not checked.run.passed:
+        lines.append(f"It {DESPITE_A_FAILURE}: {how_it_ended(checked.run)}")
     return "\n".join(lines)
 
 
-def _demand(demand: DemandRun, case: Case, room: int) -> str:
+def _demand(demand: DemandRun, case: Case, outputs: Outputs, room: int) -> str:
     tried, run = demand
     earlier = " It predates the follow-up." if tried.demand in case.earlier_demands else ""
     again = OBJECTED_TO if tried.demand.id in case.objected_to and tried.status == "held" else ""
@@ -83,7 +113,9 @@ def _demand(demand: DemandRun, case: Case, room: int) -> str:
         f"{tried.demand.id}: {tried.status}.{earlier}{again}",
         quote(f"$ {clip(tried.demand.command, room)}"),
     ]
-    return "\n".join((*lines, how_it_ran(run, room // 2)) if run and tried.status != "held" else lines)
+    if run and tried.status != "held":
+        lines.append(outputs.of(run, tried.demand.id, room // 2))
+    return "\n".join(lines)
 
 
 def _listed(texts: Sequence[str], room: int) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...agents.prompts import result_in_brief
 from ...agents.quoting import clip, one_line, quote
 from ...sandboxes.receipts import Receipt
+from ..auditor.results import DESPITE_A_FAILURE, Outputs
 from ..claims.quotes import quotes
 from ..requirements import Contract, Dropped, Flaw, Requirement
 from .answer import Entry, Item, Misfit
@@ -45,10 +45,11 @@ class Draft:
     def feedback(self, room: int) -> str | None:
         """None if the auditor has nothing to learn from it. `room` is in characters."""
         each = max(min(room // 2 // max(len(self.items), 1), MOST_OUTPUT), LEAST_OUTPUT)
+        outputs = Outputs()
         parts = [
             f"Entry {number}: {one_line(item.text, 100)}\n{remark}"
             for number, item in enumerate(self.items, 1)
-            if (remark := self._remark(item, each))
+            if (remark := self._remark(item, number, outputs, each))
         ]
         if left_out := self.unquoted:
             listed = clip("\n".join(map(quote, left_out)), max(room // 4, MOST_OUTPUT))
@@ -75,7 +76,7 @@ class Draft:
             auditor=auditor,
         )
 
-    def _remark(self, item: Item, room: int) -> str | None:
+    def _remark(self, item: Item, number: int, outputs: Outputs, room: int) -> str | None:
         if not quotes(self.words, item.text):
             return "It will be dropped, since its text is not an exact quotation."
         if isinstance(item, Misfit):
@@ -87,9 +88,10 @@ class Draft:
         as_it_must = (
             "It passes, as a guard must." if item.guard else "It fails. Is that for the right reason?"
         )
+        if item.guard and not run.passed:
+            as_it_must = f"It {DESPITE_A_FAILURE}."
         verdict = CURES[flaw].format(why=why_it_is_broken(run, self.task)) if flaw else as_it_must
-        doubts = "".join(f"; doubtful: {one_line(flag.detail)}" for flag in run.flags)
-        return f"{verdict}\n{result_in_brief(run)}{doubts}\n{quote(clip(run.output.strip(), room))}"
+        return f"{verdict}\n{outputs.of(run, f'entry {number}', room)}"
 
     def _requirement(self, item: Item, name: str) -> Requirement:
         bare = Requirement(id=name, text=item.text, base=self.base)

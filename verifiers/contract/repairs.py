@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..auditor.answer import NewRepair
-from ..auditor.results import how_it_ran
+from ..auditor.results import DESPITE_A_FAILURE, how_it_ran
 from ..broken import failed_outright
 from ..case import Case, FreshRunner, run_once
 from ..exam.work import Work
@@ -33,8 +33,9 @@ class RepairTrial:
         name = f"Your repair of {self.repair.requirement}"
         if not self.checked:
             return f"{name} is refused: {self.refusal}.\n{self.shown}".strip()
-        if self.checked.run and self.checked.status == "failed":
-            return f"{name} fails on the work.\n{how_it_ran(self.checked.run)}"
+        if (run := self.checked.run) and not run.passed:
+            end = "fails on the work" if self.checked.status == "failed" else DESPITE_A_FAILURE
+            return f"{name} {end}.\n{how_it_ran(run)}"
         return None
 
 

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...sandboxes.receipts import Receipt
-from ..case import Case, FreshRunner
+from ..case import Case, FreshRunner, run_once
 from ..exam.work import Work, work_of
+from ..on_purpose import broke_a_test, is_meant, may_be_meant
 from ..requirements import FLAWS, Checked, Requirement, RequirementResult, RequirementStatus
 from .proof import first_failure_of
 from .trying import passes, side_by_side, why_it_is_broken
 
 RUNS_OF_A_FAILURE = 3
 SECONDS_FOR_A_THIRD_RUN = 30
+HIDES_A_FAILURE = "its guard exits 0 after a failure, and nothing shows that it can exit otherwise"
 GREEN_BEFORE = (
     "weaker evidence: its check passed on the base too, but fails with the changed code knocked out"
 )
@@ -32,23 +34,28 @@ def check(requirement: Requirement, case: Case, work: Work, runner: FreshRunner)
 
     now = runner.runs(case.tree, command, "requirement")
     base: Sequence[Receipt] = ()
-    if not all(passes(run, guard=requirement.guard) for run in now):
+    is_strict = requirement.guard
+    if is_strict and may_be_meant(now[0]):
+        is_strict = not is_meant(now[0], run_once(runner, requirement.base, command, "requirement"), runner)
+    if not all(passes(run, is_strict=is_strict) for run in now):
         repeats = RUNS_OF_A_FAILURE if now[0].seconds < SECONDS_FOR_A_THIRD_RUN else 2
         now = runner.runs(case.tree, command, "requirement", repeats)
         base_runs = repeats if requirement.guard or was_green else 1
         base = runner.runs(requirement.base, command, "requirement", base_runs)
-    checked = decide(requirement, now, base, case.brief.task)
+    checked = decide(requirement, now, base, case.brief.task, is_strict=is_strict)
     # One that was written with the work in view could ask for no more than a name that it saw there.
     if checked.status == "shown" and (was_green or (requirement.repairs and not requirement.guard)):
         return _given(_knock_out(requirement, command, case, work, runner), checked, was_green)
     return checked
 
 
-def decide(requirement: Requirement, now: Sequence[Receipt], base: Sequence[Receipt], task: str) -> Checked:
+def decide(
+    requirement: Requirement, now: Sequence[Receipt], base: Sequence[Receipt], task: str, *, is_strict: bool
+) -> Checked:
     """A check that is itself at fault accuses no one."""
     guard = requirement.guard
-    failed = [run for run in now if not passes(run, guard=guard)]
-    deciding, before = (failed or now)[0], {passes(run, guard=guard) for run in base}
+    failed = [run for run in now if not passes(run, is_strict=is_strict)]
+    deciding, before = (failed or now)[0], {passes(run, is_strict=is_strict) for run in base}
 
     def ended(status: RequirementStatus, reason: str) -> Checked:
         receipts = tuple(dict.fromkeys(filter(None, (deciding.id, requirement.base_receipt))))
@@ -61,6 +68,8 @@ def decide(requirement: Requirement, now: Sequence[Receipt], base: Sequence[Rece
         return ended("not_shown", FLAWS["flaky"])
     if deciding.ending != "exited":
         return ended("failed", "its check does not finish")
+    if deciding.exit_code == 0 and True not in before and not any(broke_a_test(deciding, b) for b in base):
+        return ended("not_shown", HIDES_A_FAILURE)
     if True not in before and why_it_is_broken(deciding, f"{task}\n{requirement.text}"):
         return ended("not_shown", FLAWS["broken"])
     return ended("failed", "its check fails")
@@ -97,4 +106,4 @@ def _fails_without_the_rest(command: str, case: Case, work: Work, runner: FreshR
     if not (rest := {path: work.base.content(path) for path in work.changed if path not in kept}):
         return None
     run = runner.runs(runner.repository.edit(case.tree, rest), command, "requirement")[0]
-    return None if passes(run, guard=False) else run.id
+    return None if passes(run) else run.id

@@ -10,6 +10,7 @@ from ...sandboxes.background import in_background
 from ...sandboxes.receipts import Receipt
 from ..broken import why_it_is_unfair
 from ..case import FreshRunner, run_once
+from ..on_purpose import may_be_meant
 from ..requirements import Flaw
 
 Item = TypeVar("Item")
@@ -40,14 +41,13 @@ def flaw_of(run: Receipt, task: str, *, guard: bool) -> Flaw | None:
     if why_it_is_broken(run, task):
         return "broken"
     if guard:
-        return None if passes(run, guard=True) else "fails_on_base"
-    return "passes_on_base" if passes(run, guard=False) else None
+        return None if run.passed or may_be_meant(run) else "fails_on_base"
+    return "passes_on_base" if passes(run) else None
 
 
-def passes(run: Receipt, *, guard: bool) -> bool:
-    """A check may expect a test to fail. Its exit status is enough, since the base showed that it can
-    be another. Nothing showed that of a guard, so its pass must be beyond doubt."""
-    return run.passed if guard else run.exit_code == 0
+def passes(run: Receipt, *, is_strict: bool = False) -> bool:
+    """An exit status is enough once it was seen that it can be another. Until then, no doubt is allowed."""
+    return run.passed if is_strict else run.exit_code == 0
 
 
 def why_it_is_broken(run: Receipt, task: str) -> str | None:

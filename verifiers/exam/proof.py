@@ -76,9 +76,17 @@ def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: 
 def proof_by_demand(command: str, held: str, case: Case, work: Work, runner: Examiner) -> Proof | None:
     """A demand is new to the repository too, so it is held to the same rule as a new test."""
     before = runner.runs(case.base, command, "demand")[0]
-    if not before.passed and (failure := knock_out({WHOLE}, command, "demand", case, work, runner)):
+    was_red = (
+        before.exit_code != 0 if _fails_on_purpose(command, "demand", case, runner) else not before.passed
+    )
+    if was_red and (failure := knock_out({WHOLE}, command, "demand", case, work, runner)):
         return Proof("demands", command, (), (held, before.id, failure.receipt), failure.caveat)
     return None
+
+
+def _fails_on_purpose(command: str, purpose: Purpose, case: Case, runner: Examiner) -> bool:
+    """Of a check that was taken to hold. Something in it always fails, so only its exit status tells."""
+    return purpose != "exam" and not runner.runs(case.tree, command, purpose)[0].passed
 
 
 def _needs_the_work(test: str, on_old_source: Receipt, on_base: Receipt) -> bool:
@@ -93,8 +101,11 @@ def _needs_the_work(test: str, on_old_source: Receipt, on_base: Receipt) -> bool
 def knock_out(
     tests: Collection[str], command: str, purpose: Purpose, case: Case, work: Work, runner: Examiner
 ) -> Failure | None:
+    unread = {"tests": None, "flags": ()} if _fails_on_purpose(command, purpose, case, runner) else None
+
     def run(command: str, edits: Edits) -> Receipt:
-        return runner.runs(runner.repository.edit(case.tree, edits), command, purpose)[0]
+        receipt = runner.runs(runner.repository.edit(case.tree, edits), command, purpose)[0]
+        return receipt.model_copy(update=unread)
 
     def other_ways(refused: Edits) -> Iterator[Run]:
         shorter = without_what_fails(command, lambda each: run(each, refused))

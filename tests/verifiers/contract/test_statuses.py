@@ -19,7 +19,7 @@ from support.simulated import receipt
 def test_a_flaky_check_accuses_no_one(guard, now, base, status):
     now, base = ([receipt(command="./check", exit_code=code) for code in codes] for codes in (now, base))
     requirement = Requirement(id="q1", text="Do it.", command="./check", guard=guard)
-    assert decide(requirement, now, base, "Do it.").status == status
+    assert decide(requirement, now, base, "Do it.", is_strict=guard).status == status
 
 
 @pytest.mark.parametrize(

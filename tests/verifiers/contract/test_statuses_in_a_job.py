@@ -182,6 +182,28 @@ def test_a_demand_that_fails_counts_unless_the_auditor_takes_it_back(tmp_path, s
     assert (demands(job), job.result.tag == "verified") == (wanted, "failed" not in wanted)
 
 
+SPOIL = "sed -i 's/7/8/' almanac/weeks.py"
+NOTICES = f"set -e; {SPOIL}; if python3 -m pytest -q tests/test_weeks.py; then exit 1; fi"
+HIDES = "python3 -m pytest -q tests/test_weeks.py red.py | tail -1"
+
+
+def test_a_guard_or_a_demand_may_make_a_test_fail_on_purpose_and_shows_nothing_done_by_that(tmp_path):
+    step = write("almanac/months.py", "def quarter(month):\n    return (month + 2) // 3\n")
+    guard = {"text": "Keep days tested.", "command": NOTICES, "guard": True}
+    wanted = [{"demands": [{"command": f"{NOTICES}; true"}]}]
+    job = contracted(tmp_path, [step, SAID], [guard], wanted, files=GREEN)
+    assert (statuses(job), demands(job), job.statuses("completion")) == (["shown"], ["held"], ["unbacked"])
+    assert "if you meant that" in job.cast.second_looks[0][-1]["content"]
+
+
+@pytest.mark.parametrize(("step", "status"), [(bash(SPOIL), "failed"), (FIX, "not_shown")])
+def test_a_guard_or_a_demand_that_hides_a_failure_does_not_hold(tmp_path, step, status):
+    files = {"red.py": "def test_red():\n    assert False\n"}
+    guard = {"text": "Break nothing.", "command": HIDES, "guard": True}
+    job = contracted(tmp_path, [step, SAID], [guard], [{"demands": [{"command": f"{HIDES}0"}]}], files=files)
+    assert (statuses(job), demands(job)) == ([status], ["failed"])
+
+
 def test_a_failed_audit_keeps_its_readable_demands(tmp_path):
     spoilt = WRONG_DEMAND | {"claims": [7]}
     job = play(tmp_path, [FIX, SAID], [spoilt, spoilt, {}], corrections=1)
