@@ -43,6 +43,7 @@ REQUIREMENTS = (
 FIRST_STEP = "Begin with a tool call."
 REMINDER = "You called no tool, so nothing was run. Call bash to go on or, if you are finished, call report."
 CUT_OFF = "Your reply was cut off, so nothing in it was run. Try again, in smaller pieces."
+ANSWER_FIRST = "Not carried out, since the user has just written. Read that, and call again if it still fits."
 CIRCLING = (
     "You keep taking the same steps with the same results. "
     'Try something else, or call report with outcome "gave_up" and say what you need.'

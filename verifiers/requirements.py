@@ -50,6 +50,8 @@ class Requirement(Record):
     review: str | None = None
     """Why no command can judge it."""
     author: Literal["auditor", "user"] = "auditor"
+    added: bool = False
+    """The user asked for it by itself. Its check is the auditor's, and may be repaired."""
     flaw: Flaw | None = None
     flawed_command: str | None = None
     base: str = ""

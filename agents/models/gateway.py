@@ -38,6 +38,8 @@ class Listener:
     """What a request has cost that brought no reply to use."""
     adapted: Callable[[str], None] = lambda _: None
     """That a model is not used as the user would expect. The same words may come again."""
+    agent: str = ""
+    """For whom the question is asked."""
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class Run:
             audit=audit,
             on_wait=lambda news: self.journal.record(Noted(agent=agent, text=news)),
             listener=Listener(
-                lambda usage: self.journal.record(Asked(agent=agent, usage=usage)), count, note_once
+                lambda usage: self.journal.record(Asked(agent=agent, usage=usage)), count, note_once, agent
             ),
         )
 
