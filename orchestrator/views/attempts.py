@@ -1,12 +1,15 @@
 """How each of a run's attempts came out."""
 
+from rich.text import Text
+
 from ...agents.briefs import Outcome
 from ...sandboxes.git.sizes import Size
 from ...sandboxes.record import Record
 from ...verifiers.verdicts import Tag
 from ..ledger.agent import Agent
+from ..ledger.masking import Mask
 from ..ledger.state import RunState
-from .terminal import cost_text, tokens_text
+from .terminal import LABEL, QUIET, columns, cost_text, line_of, tokens_text
 
 
 class AttemptResult(Record):
@@ -42,6 +45,23 @@ class AttemptResult(Record):
 def attempts_of(state: RunState) -> tuple[AttemptResult, ...]:
     """As they stood at the choice, whatever the one that was kept has done since. Empty if there is one."""
     return tuple(_attempt(root, state) for root in state.roots) if len(state.roots) > 1 else ()
+
+
+def attempt_lines(state: RunState, width: int, scrub: Mask) -> list[Text]:
+    if not (attempts := attempts_of(state)):
+        return []
+    rows = [
+        (
+            Text(f"{'kept' if one.kept else '':4} {one.agent}", "bold"),
+            line_of(one.model, scrub),
+            one.state_text,
+            *one.figures,
+        )
+        for one in attempts
+    ]
+    refs = f"{attempts[0].ref.rpartition('/')[0]}/{{{','.join(one.agent for one in attempts)}}}"
+    head = Text.assemble((f"{'Attempts':{LABEL}}", "bold"), (refs, QUIET))
+    return [head, *columns(rows, width, elastic=1, right=2), Text()]
 
 
 def _attempt(root: Agent, state: RunState) -> AttemptResult:

@@ -41,7 +41,7 @@ def _of_the_record(recording: Recording) -> Iterator[Point]:
         yield Point(True, "The run has not finished")
     if unusual := what_is_unusual(state.ended.size if state.ended else None):
         yield Point(True, "The change is unusually large", unusual)
-    if any(agent.verdict and agent.verdict.same_maker for agent in state.agents.values()):
+    if any(agent.verdict and agent.verdict.same_maker for agent in state.kept):
         yield Point(False, "The auditor is not known to be from another maker")
     if state.notes:
         yield Point(False, "Notes", tuple(dict.fromkeys(state.notes)))
@@ -92,7 +92,7 @@ def _of_remarks(state: RunState) -> Iterator[Point]:
 
 def _of_claims(state: RunState) -> Iterator[Point]:
     for name, fell in state.retracted.items():
-        if name == fell.claim:
+        if name == fell.claim and not state.is_set_aside(state.agents[state.claims[name].agent]):
             others = f", and with it {some(fell.dependents)}" if fell.dependents else ""
             claim = state.claims[name]
             title = f"{claim.agent}'s claim {name} was retracted{others}"
@@ -115,7 +115,7 @@ def _journey(spread: Spread) -> str:
 
 def _of_agents(state: RunState, scrub: Mask) -> Iterator[Point]:
     left_out: list[str] = []
-    for agent in state.agents.values():
+    for agent in state.kept:
         if agent.ending and agent.ending.move == "ask_user" and (stall := stall_of(agent)):
             yield Point(True, f"{agent.id} is waiting for your answer", stall.needs, agent.id)
         if gone := _withdrawn_words(agent, state):

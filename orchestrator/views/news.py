@@ -42,6 +42,10 @@ def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None:
             return _contract_line(event.contract, scrub)
         case events.Judged():
             return _verdict_line(event, scrub)
+        case events.Compared():
+            return Text(f"{event.agent} is judged again, with the checks that the other attempts got")
+        case events.Chosen():
+            return Text(f"Of {len(event.standings)} attempts, {event.agent} is kept")
         case events.Retracted():
             fallen = ", ".join((event.claim, *event.dependents))
             return Text(f"{fallen} retracted: {line_of(event.reason, scrub)}", WARNING)

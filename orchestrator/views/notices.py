@@ -45,9 +45,12 @@ class Notifier:
 
 
 def notice_of(entry: Entry, state: RunState) -> tuple[str, str] | None:
-    """A title and a body. The root's stall is told with the end, which follows at once."""
+    """A title and a body. The root's stall is told with the end, which follows at once.
+
+    So is any stall while there are several attempts, since another may well succeed.
+    """
     event, run, root = entry.event, state.started.run, state.root
-    if isinstance(event, Judged) and root and event.agent != root.id:
+    if isinstance(event, Judged) and len(state.contenders) == 1 and root and event.agent != root.id:
         agent = state.agents[event.agent]
         if event.move == "ask_user" or (event.move, event.outcome) == ("pass_up", "stalled"):
             then = f'countersign answer {run} "..."' if event.move == "ask_user" else "The run goes on."

@@ -24,7 +24,7 @@ class Remarks(NamedTuple):
 
 def remarks_of(state: RunState) -> Iterator[Remarks]:
     """The root's come first, and the latest turn of each agent."""
-    for agent in state.agents.values():
+    for agent in state.kept:
         accounts = accounts_of(agent)
         for account in reversed(accounts):
             turn = None if account is accounts[-1] else account.number

@@ -8,6 +8,7 @@ from ...verifiers.rulings import Overruled
 from ...verifiers.verdicts import Claim, Ground, Status, Tag
 from ..ledger.agent import Agent
 from ..ledger.state import RunState
+from .attempts import AttemptResult, attempts_of
 from .checklist import ChecklistItem, checklist_of, overruled_tests_of
 from .risk import risk_of_agent
 from .spending import Spending, spending_of
@@ -89,7 +90,9 @@ class Result(Record):
     """The parts of the task that no requirement quotes."""
     overruled_tests: tuple[Overruled, ...] = ()
     agents: tuple[AgentResult, ...]
-    """The root comes first."""
+    """The root comes first. With several attempts, it is that of the one that was kept."""
+    attempts: tuple[AttemptResult, ...] = ()
+    """Empty unless there were several."""
     notes: tuple[str, ...]
     tokens: int
     cost: float | None
@@ -121,7 +124,11 @@ def result_of(state: RunState) -> Result:
         unquoted=contract.unquoted if contract else (),
         overruled_tests=overruled_tests_of(state),
         spending=spending_of(state),
-        agents=tuple(_agent_result(agent, state) for agent in state.agents.values()),
+        agents=tuple(
+            _agent_result(agent, state)
+            for agent in sorted(state.agents.values(), key=lambda one: state.root_of(one) is not state.root)
+        ),
+        attempts=attempts_of(state),
         notes=tuple(state.notes),
         tokens=state.usage.tokens,
         cost=state.usage.cost,

@@ -27,6 +27,6 @@ def risk_of_agent(agent: Agent, state: RunState) -> float | None:
 
 def reading_order(state: RunState) -> dict[str, float]:
     """The risk of each agent that has one, the unverified first and then the riskiest."""
-    scored = ((agent, risk_of_agent(agent, state)) for agent in state.agents.values())
+    scored = ((agent, risk_of_agent(agent, state)) for agent in state.kept)
     risks = {agent.id: risk for agent, risk in scored if risk is not None}
     return dict(sorted(risks.items(), key=lambda one: (state.agents[one[0]].tag == "verified", -one[1])))

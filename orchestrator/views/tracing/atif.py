@@ -25,7 +25,10 @@ def atif_trajectory(recording: Recording, content: bool) -> Json:
     for entry in recording.entries:
         event = entry.event
         owner = event.receipt.agent if isinstance(event, events.Ran) else getattr(event, "agent", None)
-        if owner in steps:
+        if isinstance(event, events.ContractWritten):
+            for root in state.roots:
+                steps[root.id].add(entry)
+        elif owner in steps:
             steps[owner].add(entry)
     release = version("countersign-agents")
 
@@ -37,11 +40,13 @@ def atif_trajectory(recording: Recording, content: bool) -> Json:
             "trajectory_id": _name(state, agent.id),
             "agent": {"name": "countersign", "version": release, "model_name": agent.model},
             "steps": steps[agent.id].steps,
-            "final_metrics": _metrics(usage if agent.parent else state.usage, "total_")
+            "final_metrics": _metrics(state.usage if agent is state.root else usage, "total_")
             | {"total_steps": len(steps[agent.id].steps)},
             "extra": {"agent": agent.id, "tag": agent.tag, "outcome": agent.outcome},
         }
         children = [trajectory(state.agents[child]) for child in agent.children]
+        if agent is state.root:  # The format has one top, so the attempts that were not kept go below it.
+            children += [trajectory(other) for other in state.roots if other is not agent]
         return made | ({"subagent_trajectories": children} if children else {})
 
     assert state.root

@@ -163,7 +163,8 @@ def _follow(file: _File, recording: Recording, agent: str | None, commit: str) -
                 salvaged = event.salvaged
             case _:
                 pass
-    root = next(iter(holders))
+    assert recording.state.root
+    root = recording.state.root.id
     if not (salvaged and not agent) and (held := holders[agent or root].held.get(file.blobs[commit])):
         return held
     branch.move_to(commit, Author(root, None), [holders[name].version for name in (*salvaged, root)])

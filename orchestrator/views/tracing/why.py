@@ -132,7 +132,7 @@ def explain(state: RunState, name: str | None, downstream: bool = False) -> Expl
     chain.sort(key=lambda claim: (place[claim.agent], claim != asked, int(claim.id[1:])))
     gone = {claim for name in names for claim in withdrawn(state.agents[name])}
     claims = [_claim(claim, state, graph, gone) for claim in chain]
-    is_about_the_job = not (agent.parent or downstream or name in state.claims)
+    is_about_the_job = agent is state.root and not (downstream or name in state.claims)
     requirements = checklist_of(state) if is_about_the_job else ()
     cited = dict.fromkeys(
         (*(name for item in requirements for name in item.receipts), *_cited(layers, claims))
