@@ -21,7 +21,7 @@ def try_packaging(exam: Exam, runner: Examiner) -> Packaging:
     base = case.origin or case.base
     own = {change.path for change in runner.repository.changes(base, case.tree)}
     if changes.refusal and own.intersection(changes.held_back):
-        return Packaging(faults=(f"{changes.refusal} Commit the dependencies yourself, and run again.",))
+        return Packaging(faults=(changes.refusal,))
     if not (paths := [path for path in changes.to_try if path in own]):
         return Packaging()
     run = runner.runs(case.tree, changes.trial, "probe")[0]

@@ -45,5 +45,7 @@ def setup_changes(exam: Exam) -> Iterator[str]:
     ever = (name for run in exam.case.receipts if run.setup_changes for name in run.setup_changes.added)
     if dropped := [name for name in dict.fromkeys(ever) if not (changes and name in changes.added)]:
         yield f"It also asked the set-up for dependencies that it did not keep: {some(dropped, 20)}."
+    if changes and changes.refusal and not exam.is_sound:
+        yield changes.refusal
     if changes and changes.held_back and not changes.refusal:
         yield f"The set-up has the network, so it ran without the other changes to {some(changes.held_back)}."

@@ -8,13 +8,15 @@ from .settings import Settings
 from .start_commit import start_of
 
 
-def discover(settings: Settings, repository: Repository, say: Callable[[str], None]) -> Settings:
+def discover(
+    settings: Settings, repository: Repository, say: Callable[[str], None], base: str | None = None
+) -> Settings:
     """Tell what is chosen, and add the check: without one, a job could break the tests that are there."""
     needs_a_check = not settings.checks and settings.kind != "research"
     needs_an_image = settings.image is None and settings.sandbox != "local"
     if not (needs_a_check or needs_an_image):
         return settings
-    recipe = recipe_for(repository, start_of(settings, repository).commit)
+    recipe = recipe_for(repository, base or start_of(settings, repository).commit)
     if needs_an_image:
         say(f"No --image was given, so the image is {recipe.image}")
         if recipe.setup and not settings.setup:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from ...sandboxes.refusal import Refusal
@@ -23,6 +23,10 @@ def read_text(path: Path) -> str:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise Refusal(f"cannot read {path}: {error.strerror}; check the path") from error
+    return text_of(content, path)
+
+
+def text_of(content: bytes, path: PurePath) -> str:
     if len(content) > MAX_BYTES:
         raise Refusal(f"{path} is over {MAX_BYTES:,} bytes; make it smaller")
     try:

@@ -3,32 +3,51 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
+from posixpath import normpath
 from typing import Any
 
 from ...agents.models.records import Model
+from ...sandboxes.git import Repository
+from ...sandboxes.git.objects import LINK
 from ...sandboxes.refusal import Refusal
 from .models import DETAILS, ROLES, check_details, details_from_flags, from_file, models_in
 from .settings import Settings
-from .text_files import parse_toml, read_text
+from .text_files import parse_toml, read_text, text_of
 from .trust import risks_of_caps, risks_of_model, risks_of_settings
 from .values import VERSION, Fields, Naming, check_version, checked, known_keys
 
 FILE = "countersign.toml"
 NOT_OURS = f"{FILE} belongs to countersign-cli, another program of the same name"
 ITS_TABLES = {"scan", "claims", "receipts", "run"}
+OF_A_BRANCH = ("by", "trust_branch")
+"""They are about one branch, so no file may set them for all."""
 
 
 def read_settings_file(root: Path) -> Fields:
     path = root / FILE
     if path.is_symlink() and not path.resolve().is_relative_to(root.resolve()):
         raise Refusal(f"{FILE} is a link that leads out of the repository; put the file itself there")
-    if not path.exists():
-        return {}
-    document = parse_toml(read_text(path), FILE)
+    return _fields_in(read_text(path), root) if path.exists() else {}
+
+
+def settings_file_at(repository: Repository, commit: str) -> Fields:
+    """As a commit has it. The checkout may be at a stranger's branch."""
+    content = repository.read(commit, FILE)
+    if content and repository.files(commit)[FILE].mode == LINK:
+        content = repository.read(commit, normpath(content.decode(errors="replace")))
+        if content is None:
+            raise Refusal(f"{FILE} is a link to no file of the base; put the file itself there")
+    return _fields_in(text_of(content, Path(FILE)), repository.root) if content else {}
+
+
+def _fields_in(text: str, root: Path) -> Fields:
+    document = parse_toml(text, FILE)
     if is_not_ours(document):
         logging.getLogger(__name__).warning("%s, so only the flags count.", NOT_OURS)
         return {}
-    fields = known_keys(document, ["version", *Settings.model_fields], FILE)
+    fields = known_keys(
+        document, ["version", *(field for field in Settings.model_fields if field not in OF_A_BRANCH)], FILE
+    )
     check_version(fields.pop("version", VERSION), FILE)
     if fields.get("hidden_checks"):
         raise Refusal(
@@ -68,11 +87,19 @@ def changes_from(flags: Mapping[str, Any], before: Mapping[str, Any], name: Nami
 
 def chosen_settings(root: Path, flags: Mapping[str, Any], name: Naming, *, trusted: bool) -> Fields:
     """The file's settings with the flags on top. Models may still be missing."""
-    in_file = read_settings_file(root)
-    changes = changes_from(flags, in_file, name)
+    return laid_over(read_settings_file(root), flags, name, trusted=trusted)
+
+
+def laid_over(
+    in_file: Fields, flags: Mapping[str, Any], name: Naming, *, trusted: bool, below: Fields | None = None
+) -> Fields:
+    """What lies `below` the file, the user has chosen before."""
+    before = (below or {}) | in_file
+    changes = changes_from(flags, before, name)
     if changes.get("sandbox", "dask") != "dask":
-        in_file.pop("cluster", None)  # It goes with the sandbox that the flag replaces.
-    chosen = in_file | changes
+        before.pop("cluster", None)  # It goes with the sandbox that the flag replaces.
+        in_file.pop("cluster", None)
+    chosen = before | changes
     if not trusted:
         _refuse_risks(in_file, flags, chosen, name)
     return chosen

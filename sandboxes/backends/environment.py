@@ -28,9 +28,16 @@ class Environment(Record):
     memory_mb: int = 4096
     only_our_commands: bool = False
     """Nothing runs but Countersign's own scripts, as in the demo, so `local` can do without isolation."""
+    untrusted: bool = False
+    """The work holds a stranger's code. Only the base's set-up gets the network and the variables."""
 
     def check(self) -> None:
         self.host_variables()
+        if self.untrusted and self.network:
+            raise Refusal(
+                "--network would let the branch's code reach the network; "
+                "leave it out, or pass --trust-branch if you have read the branch."
+            )
         if self.services and self.kind == "local":
             raise Refusal(
                 "Services are containers, which --sandbox local cannot start; "

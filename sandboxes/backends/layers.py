@@ -20,7 +20,7 @@ class Layers:
         self, repository: Repository, history: History, environment: Environment, identity: str
     ) -> None:
         self._environment = environment
-        self._addresses = environment.registry_variables()
+        self._refusal = _why_it_is_not_repeated(environment)
         self._repository = repository
         self._base = history.base
         self._setup = setup = environment.setup
@@ -37,13 +37,9 @@ class Layers:
 
     def changes(self, tree: str) -> SetupChanges:
         layer, update = self._update_for(tree)
-        if update.contents and self._addresses:
-            refusal = (
-                "The changed dependencies were not installed: a repeated set-up has no --env variable, and "
-                f"without {', '.join(self._addresses)} it might fetch private names from a public registry."
-            )
+        if update.contents and self._refusal:
             return SetupChanges(
-                held_back=tuple(sorted({*update.contents, *update.held_back})), refusal=refusal
+                held_back=tuple(sorted({*update.contents, *update.held_back})), refusal=self._refusal
             )
         return SetupChanges(
             added=update.added,
@@ -83,7 +79,23 @@ class Layers:
         if not self._setup or tree == self._repository.empty_tree:
             return self.of_the_base, Update({}, (), ())
         update = update_for(self._repository, self._base, tree, self._setup)
-        if not update.contents or self._addresses:
+        if not update.contents or self._refusal:
             return self.of_the_base, update
         self._contents[layer := digest(self.of_the_base, sorted(update.contents.items()))] = update.contents
         return layer, update
+
+
+def _why_it_is_not_repeated(environment: Environment) -> str:
+    """Empty if the set-up may be run again with other dependencies."""
+    if addresses := environment.registry_variables():
+        return (
+            "The changed dependencies were not installed: a repeated set-up has no --env variable, and "
+            f"without {', '.join(addresses)} it might fetch private names from a public registry. "
+            "Commit the dependencies yourself, and run again."
+        )
+    if environment.untrusted:
+        return (
+            "The changed dependencies were not installed: a package that the branch chose would run its own "
+            "code with the network. Read them, and pass --trust-branch."
+        )
+    return ""

@@ -45,6 +45,9 @@ class Pool:
         )
         services = [service.model_dump() for service in environment.services]
         self.identity = digest(without_services, services) if services else without_services
+        if environment.untrusted:
+            self.identity = digest(self.identity, "untrusted")
+        self._passed = {} if environment.untrusted else self.variables
         self._host = host
         self._base = base
         self._say = say
@@ -200,7 +203,7 @@ class Pool:
             self._instances.add(instance)
         with self._discarding_on_error(instance):
             self._require_open()
-            return Workspace(instance, self.repository, self._history, self.variables)
+            return Workspace(instance, self.repository, self._history, self.variables, self._passed)
 
     def _require_open(self) -> None:
         if self.closed:

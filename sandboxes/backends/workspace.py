@@ -27,12 +27,18 @@ _NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 class Workspace:
     def __init__(
-        self, instance: Instance, repository: Repository, history: History, variables: Mapping[str, str]
+        self,
+        instance: Instance,
+        repository: Repository,
+        history: History,
+        variables: Mapping[str, str],
+        passed: Mapping[str, str],
     ) -> None:
+        """`variables` are kept out of all output. Commands get only those that are `passed`."""
         self.instance = instance
         self.root = f"{instance.root}/tree"
         self._repository = repository
-        self._variables = variables
+        self._variables, self._passed = variables, passed
         self._supervisor = Supervisor(instance)
         self._supervisor.boot()
         layer_notes = LayerNotes.read(self._supervisor)
@@ -40,7 +46,7 @@ class Workspace:
         self._agent_git = AgentGit(self._supervisor, self._private, repository, history, layer_notes.packs)
         self._submodules = Submodules(self._supervisor, self._private, repository, layer_notes.submodules)
         self._installed = Installed(self._supervisor, self._private, repository, layer_notes.copies)
-        self._daemons = Daemons(self._supervisor, variables, layer_notes.daemons)
+        self._daemons = Daemons(self._supervisor, variables, passed, layer_notes.daemons)
         self._outputs = OutputFiles(self._supervisor)
         self._start = repository.empty_tree
         self._unsaved = Unsaved()
@@ -191,7 +197,7 @@ class Workspace:
 
     def _prepare_shell(self) -> str:
         prelude = f"{self.instance.root}/{_PRELUDE}"
-        return prepare_shell(self._supervisor, prelude, {**_NO_BYTECODE, **self._variables})
+        return prepare_shell(self._supervisor, prelude, {**_NO_BYTECODE, **self._passed})
 
 
 def _named(paths: Sequence[str]) -> tuple[str, ...]:

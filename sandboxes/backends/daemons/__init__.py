@@ -24,10 +24,16 @@ _FIRST_NUMBER = 9_000_000
 
 
 class Daemons:
-    def __init__(self, supervisor: Supervisor, variables: Mapping[str, str], known: Iterable[Daemon]) -> None:
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        variables: Mapping[str, str],
+        passed: Mapping[str, str],
+        known: Iterable[Daemon],
+    ) -> None:
         self.known = list(known)
         self._supervisor = supervisor
-        self._variables = variables
+        self._variables, self._passed = variables, passed
         self._started: set[Daemon] = set()
         self._troubles: list[str] = []
         self._launches = 0
@@ -79,7 +85,7 @@ class Daemons:
         for daemon in daemons:
             self._load()
             self._started.add(daemon)
-            if not self._start(daemon, self._variables, set(daemon.addresses).issubset):
+            if not self._start(daemon, self._passed, set(daemon.addresses).issubset):
                 said = decode(redact(self._supervisor.attempt("log", self._log)[1], self._variables))
                 self._troubles.append(
                     f"The set-up's service `{one_line(daemon.command)}` did not come up at "
