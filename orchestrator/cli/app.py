@@ -29,6 +29,12 @@ app = typer.Typer(
 Trust = Annotated[
     bool, typer.Option("--trust-settings", help="Let countersign.toml choose hosts, keys and more.")
 ]
+Task = Annotated[
+    str | None, typer.Argument(metavar="TASK", help="What to do, in your words, or a GitHub issue's URL.")
+]
+TaskFile = Annotated[
+    Path | None, typer.Option("--task-file", metavar="FILE", help="Read the task from a file, or from -.")
+]
 
 
 def _print_version(asked: bool) -> None:
@@ -83,7 +89,8 @@ def doctor(repo: Repo = HERE, as_json: Json = False, trust: Trust = False, **fla
 @app.command(rich_help_panel=WORK, epilog=REPEATS)
 @takes_flags(FLAGS)
 def run(
-    task: Annotated[str | None, typer.Argument(metavar="TASK", help="What to do, in your words.")] = None,
+    task: Task = None,
+    task_file: TaskFile = None,
     jobs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Do a list of tasks instead, each on its branch.")
     ] = None,
@@ -103,7 +110,7 @@ def run(
         --model anthropic/claude-sonnet-5-5 --auditor openai/gpt-5.6"""
     from . import starting
 
-    starting.run(task, jobs, repo, given(flags), as_json=as_json, trust=trust, review=review)
+    starting.run(task, task_file, jobs, repo, given(flags), as_json=as_json, trust=trust, review=review)
 
 
 @app.command(rich_help_panel=WORK, epilog=REPEATS)

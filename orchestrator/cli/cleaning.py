@@ -22,7 +22,9 @@ def clean(
 ) -> None:
     repository = Repository.open(repo)
     chosen = _chosen(repository, names, older_than)
-    if setup_cache and (going := [run.id for run in StoredRun.all(repository) if run.is_live()]):
+    if setup_cache and (
+        going := [run.id for run in StoredRun.all(repository, with_plans=True) if run.is_live()]
+    ):
         raise Refusal(
             f"run {going[0]} is going and may need the set-up cache; wait, or `countersign stop` it"
         )
@@ -56,7 +58,7 @@ def _chosen(repository: Repository, names: Sequence[str], older_than: str | None
     chosen = [StoredRun.find(repository, name) for name in names]
     if older_than is not None:
         cutoff = time.time() - seconds_in(older_than, "--older-than")
-        idle = (run for run in StoredRun.all(repository) if not run.is_live())
+        idle = (run for run in StoredRun.all(repository, with_plans=True) if not run.is_live())
         chosen += [run for run in idle if (run.folder / "ledger.jsonl").stat().st_mtime < cutoff]
     return list({run.id: run for run in chosen}.values())
 

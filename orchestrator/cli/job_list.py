@@ -7,6 +7,7 @@ from typing import Any
 from rich.text import Text
 
 from ...agents.models.records import Usage
+from ...verifiers.contract.outline import gist
 from ..config.jobs import Job, within_budget
 from ..config.settings import Settings
 from ..ledger.masking import scrubber, scrubber_before_a_run
@@ -88,7 +89,7 @@ def _without_a_run(job: Job, outcome: str, problem: str | None, *, stopped: bool
 def _table(summaries: Sequence[dict[str, Any]], spent: Usage, width: int) -> list[Text]:
     rows = [
         (
-            line_of(job["task"], str),
+            line_of(gist(job["task"]), str),
             tag_text(job["tag"]),
             ", ".join(filter(None, (job["outcome"].replace("_", " "), shown_in_brief(job)))),
             job["branch"] or "",

@@ -16,10 +16,12 @@ from .flags import flag_of
 from .job_list import run_list
 from .reviewing import require_a_terminal
 from .screen import Screen
+from .tasks import require_one, task_in
 
 
 def run(
     task: str | None,
+    task_file: Path | None,
     jobs: Path | None,
     repo: Path,
     flags: Mapping[str, Any],
@@ -28,10 +30,8 @@ def run(
     trust: bool,
     review: bool,
 ) -> None:
-    if jobs and task is not None:
-        raise Refusal("there is both a task and --jobs; give one of them")
-    if not jobs and not (task and task.strip()):
-        raise Refusal('the task is empty; say what to do, as in: countersign run "Fix the rounding bug"')
+    require_one({"a task": task, "--task-file": task_file, "--jobs": jobs})
+    task = task_in(task_file) if task_file else task
     if review:
         require_a_terminal()
     repository = Repository.open(repo)

@@ -21,6 +21,8 @@ SETTINGS_FILES = (".yml", ".yaml", ".json", ".toml", ".ini", ".cfg", ".conf", ".
 TEMPLATES = frozenset({"example", "sample", "template", "dist", "defaults"})
 VERSION = re.compile(r"[~^<>=]*\d+\.\d+\.\d+")
 """As a manifest or a lock file gives for `@inquirer/password`."""
+PLAN = re.compile(r"(?<![\w`])countersign_plan\W{0,3}=")
+"""The line that every plan has, and so an editor's backup of one."""
 BYTES_SEARCHED = 10_000_000
 
 
@@ -36,9 +38,10 @@ def start_of(settings: Settings, repository: Repository) -> Start:
     filters = repository.uncommitted_files()
     filtered = [path for path, name in filters.items() if name]
     secret = [path for path, name in filters.items() if not name and _is_secret(path, repository, head)]
-    commit = repository.commit_uncommitted(leave_out={*secret, *filtered})
+    plans = [path for path in filters if _holds_a_plan(path, repository, head)]
+    commit = repository.commit_uncommitted(leave_out={*secret, *filtered, *plans})
     takes_nothing = repository.tree_of(commit) == repository.tree_of(head)
-    return Start(head if takes_nothing else commit, tuple(_notes(secret, filtered)))
+    return Start(head if takes_nothing else commit, tuple(_notes(secret, filtered, plans)))
 
 
 def as_it_stands(repository: Repository) -> str:
@@ -47,6 +50,15 @@ def as_it_stands(repository: Repository) -> str:
         return repository.head()
     filters = repository.uncommitted_files()
     return repository.commit_uncommitted([path for path in filters if filters[path] or _is_for_secrets(path)])
+
+
+def is_a_plan(text: str) -> bool:
+    return bool(PLAN.search(text))
+
+
+def _holds_a_plan(path: str, repository: Repository, head: str) -> bool:
+    """Without its zero bytes, UTF-16 reads well enough."""
+    return is_a_plan(_new_lines(repository.root / path, repository.read(head, path) or b"").replace("\0", ""))
 
 
 def _is_template(path: str) -> bool:
@@ -81,7 +93,9 @@ def _new_lines(file: Path, committed: bytes) -> str:
     return b"\n".join(line for line in lines if line not in old).decode(errors="replace")
 
 
-def _notes(secret: list[str], filtered: list[str]) -> Iterator[str]:
+def _notes(secret: list[str], filtered: list[str], plans: list[str]) -> Iterator[str]:
+    if plans:
+        yield f"Plans are left out, since agents must not see their checks: {some(plans, 20)}."
     if secret:
         yield (
             f"Uncommitted files that seem to hold secrets are left out: {some(secret, 20)}. "

@@ -41,6 +41,10 @@ def open_tasks(text: str, source: str, *, is_markdown: bool) -> list[str]:
     return left
 
 
+def without_comments(markdown: str) -> str:
+    return "\n".join(_without_comments(Node(MarkdownIt().parse(markdown)), markdown.split("\n"), True))
+
+
 def _plain_tasks(block: Node, lines: list[str], source: str) -> Iterator[range]:
     """The lines of each task in a block. Only what is indented under a bullet belongs to it."""
     span = _span(block)

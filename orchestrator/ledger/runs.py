@@ -20,6 +20,8 @@ from .state import RunState
 from .withheld import Withheld
 
 LOCK_TRIES = 20
+OF_A_PLAN = "plan-"
+"""Begins the id of a ledger that holds an unfinished plan, and is no run."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,11 @@ class StoredRun:
         return cls.new(repository) if run.folder.exists() else run
 
     @classmethod
-    def all(cls, repository: Repository) -> list["StoredRun"]:
+    def all(cls, repository: Repository, *, with_plans: bool = False) -> list["StoredRun"]:
         """Oldest first."""
         ledgers = (repository.store / "runs").glob("*/ledger.jsonl")
         runs = [cls(repository, path.parent.name) for path in ledgers if path.stat().st_size]
+        runs = [run for run in runs if with_plans or not run.id.startswith(OF_A_PLAN)]
         return sorted(runs, key=lambda run: (run.id.rpartition("-")[0], run._began()))
 
     @classmethod

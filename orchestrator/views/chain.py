@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.quoting import counted, some
+from ...verifiers.contract.outline import gist
 from ..ledger.masking import Mask
 from .checklist import urgent_first
 from .checklist_lines import LONGEST_TEXT, checklist_lines, status_text
@@ -88,7 +89,7 @@ class Chain:
         yield from (Text.assemble(("│ ", QUIET), line) for line in self._inside(layer))
 
     def _inside(self, layer: Layer) -> Iterator[Text]:
-        yield _labelled("Task", self._line(layer.task))
+        yield _labelled("Task", self._line(gist(layer.task)))
         for premise in layer.premises:
             source = f"{premise.claim}, " if premise.claim else ""
             tag = "verified" if premise.verified else "unverified"

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from ...agents.quoting import counted, one_line
 from ...sandboxes.receipts import Receipt
+from ...verifiers.contract.outline import gist
 from ...verifiers.verdicts import Tag, Verdict
 from ..ledger.agent import Agent
 from ..ledger.masking import public_scrubber
@@ -58,7 +59,8 @@ class _Body:
         accounts = accounts_of(root) if root else []
         turns = [self._turn(account, len(accounts)) for account in accounts]
         yield (
-            _fitted(turns, self._room["turns"], "\n\n") or f"**Task:** {self._text(state.started.task, 2000)}"
+            _fitted(turns, self._room["turns"], "\n\n")
+            or f"**Task:** {self._text(gist(state.started.task), 2000)}"
         )
         yield from self._attention(points)
         yield from self._evidence([account.verdict for account in reversed(accounts) if account.verdict])
@@ -176,9 +178,8 @@ class _Body:
         return table_row(f"{receipt.id} ({receipt.purpose})", command, tree, result)
 
     def _agent(self, agent: Agent) -> str:
-        return (
-            f"{'  ' * agent.depth}- {agent.id} {_tag(agent.tag)}: {self._text(agent.started.brief.task, 120)}"
-        )
+        task = self._text(gist(agent.started.brief.task), 120)
+        return f"{'  ' * agent.depth}- {agent.id} {_tag(agent.tag)}: {task}"
 
     def _text(self, text: str, limit: int = 400) -> str:
         return as_safe_line(one_line(self._scrub(text), limit), self._issues)

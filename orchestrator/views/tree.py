@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from ...agents.quoting import counted
+from ...verifiers.contract.outline import gist
 from ...verifiers.verdicts import Tag
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask
@@ -36,7 +37,7 @@ def row_of(agent: Agent, scrub: Mask, *, live: bool) -> Row:
     return Row(
         id=agent.id,
         parent=agent.parent,
-        task=line_of(agent.started.brief.task, scrub, 200),
+        task=line_of(gist(agent.started.brief.task), scrub, 200),
         state=state,
         tag=agent.tag if agent.ending or not live else None,
         tokens=agent.usage.tokens,

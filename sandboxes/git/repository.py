@@ -133,9 +133,24 @@ class Repository:
         options = ("--objects", "--no-object-names", "--missing=allow-any")
         return set(oids).intersection(self._git.text("rev-list", *options, self._id_of(commit)).split())
 
-    def ever_held(self, commit: str, path: str) -> bool:
-        options = ("--max-count=1", "--full-history", self._id_of(commit))
+    def ever_held(self, commit: str, path: str, since: str | None = None) -> bool:
+        options = ("--max-count=1", "--full-history", *self._span(since, commit))
         return bool(self._git.text("--literal-pathspecs", "rev-list", *options, "--", path))
+
+    def ever_said(self, commit: str, text: str, since: str | None = None) -> bool:
+        """Whether this commit, or one behind it and not behind `since`, put the text into some file."""
+        options = (
+            "--max-count=1",
+            "--format=%H",
+            "--no-patch",
+            "--no-show-signature",
+            "--no-textconv",
+            "--root",
+        )
+        return bool(self._git.text("log", "-m", *options, f"-S{text}", *self._span(since, commit), "--"))
+
+    def _span(self, since: str | None, commit: str) -> list[str]:
+        return [self._id_of(commit), *([f"^{self._id_of(since)}"] if since else [])]
 
     def changes(self, old: str, new: str) -> tuple[Change, ...]:
         differences = self._objects.differences(self.tree_of(old), self.tree_of(new))

@@ -107,6 +107,10 @@ class Conversation:
                 )
 
 
+def room_of(auditor: Auditor) -> int:
+    return min(MOST_ROOM, (auditor.context_tokens or ASSUMED_CONTEXT) * 2)
+
+
 def consult(
     auditor: Auditor,
     instructions: str,
@@ -115,7 +119,7 @@ def consult(
     talk: Callable[[Conversation], Value],
 ) -> Value:
     """`material` is given its room in characters, and less again if the auditor cannot read it all."""
-    room = min(MOST_ROOM, (auditor.context_tokens or ASSUMED_CONTEXT) * 2)
+    room = room_of(auditor)
     while True:
         try:
             return talk(Conversation(auditor, instructions, material(room * 3 // 4), answer, room))

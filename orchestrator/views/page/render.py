@@ -14,6 +14,7 @@ from ....agents.counts import left_out
 from ....agents.models.records import Usage
 from ....agents.quoting import clip, counted, one_line
 from ....sandboxes.receipts import Receipt
+from ....verifiers.contract.outline import gist
 from ...ledger import events
 from ...ledger.masking import Mask, public_scrubber, scrubber
 from ...ledger.runs import Recording, StoredRun
@@ -118,7 +119,13 @@ def _environment(scrub: Mask) -> Environment:
     )
     filters: dict[str, Any] = environment.filters
     filters |= {"line": line, "clipped": clipped, "said": said, "prose": prose, "counted": counted}
-    filters |= {"cost": cost_text, "time": time_text, "tokens": tokens_text, "markdown": markdown}
+    filters |= {
+        "cost": cost_text,
+        "time": time_text,
+        "tokens": tokens_text,
+        "markdown": markdown,
+        "gist": gist,
+    }
     return environment
 
 

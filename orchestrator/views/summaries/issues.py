@@ -11,6 +11,16 @@ def closed_by(task: str) -> frozenset[str]:
     return frozenset(map("".join, re.findall(CLOSING + REFERENCE, task, re.IGNORECASE)))
 
 
+def closing_nothing(text: str) -> str:
+    """For a stranger's words that become part of the task. A bracket parts the keyword from its issue."""
+    return re.sub(
+        CLOSING + REFERENCE,
+        lambda found: re.sub(r"(?s)(?<=\s)(\S.*)", r"(\1)", found[0], count=1),
+        text,
+        flags=re.IGNORECASE,
+    )
+
+
 def may_be_linked(message: str, task: str) -> frozenset[str]:
     """A commit may point to any issue that the task names, but close only those that it says to."""
     named = frozenset(map("".join, re.findall(REFERENCE, task, re.IGNORECASE)))

@@ -7,6 +7,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ....agents.quoting import counted, one_line
 from ....sandboxes.git import Change
+from ....verifiers.contract.outline import gist
 from .markdown import blocks_of
 from .sentences import first_sentence
 
@@ -22,7 +23,7 @@ VERBS = {"added": "Add", "deleted": "Remove", "modified": "Update"}
 def subject_of(summary: str, task: str) -> str | None:
     """The summary's title, first line or first sentence. Failing that, the task, if it is one short line."""
     opening = _opening(summary, task)
-    asked = as_subject(task.strip().partition("\n")[0].lstrip("# "))
+    asked = as_subject(gist(task).strip().partition("\n")[0].lstrip("# "))
     choices = (opening, _leading_clause(opening), asked, _cut(opening))
     return next((one for one in choices if _names_something(one, task) and cell_len(one) <= LONGEST), None)
 
