@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...verifiers.requirements import RequirementResult
 from ..ledger.agent import Agent
-from ..ledger.resuming import waiting_for_the_user
+from ..ledger.resuming import has_work_left, waiting_for_the_user
 from ..ledger.state import RunState
 
 MOST_QUESTIONS = 3
@@ -63,7 +63,7 @@ def _afterwards(state: RunState) -> Iterator[tuple[str, ...]]:
             yield "Answer", "answer", "your answer", *to, *more_budget
     elif ended.outcome == "out_of_budget" or (went_unchecked and more_budget):
         yield "Spend more", "resume", *more_budget
-    elif ended.outcome in ("failed", "paused") or went_unchecked:
+    elif has_work_left(state) or went_unchecked:
         yield "Try again", "resume"
     elif ended.tag == "unverified":
         yield "Guide it", "answer", "your advice", *more_budget
@@ -92,7 +92,8 @@ def _higher_budget(state: RunState, root: Agent) -> list[str]:
         "--max-steps": settings.max_steps,
     }
     raised = {flag: f"{2 * cap:f}".rstrip("0").rstrip(".") for flag, cap in caps.items() if cap}
-    said = root.attempts[-1].reported.report.summary if root.outcome == "out_of_budget" else ""
+    spent = (one for one in state.contenders if one.outcome == "out_of_budget")
+    said = " ".join(one.attempts[-1].reported.report.summary for one in spent)
     said += " ".join(root.verdict.faults if root.verdict else ())
     return [word for flag in raised if flag in said for word in (flag, raised[flag])]
 

@@ -10,6 +10,7 @@ from ...verifiers.verdicts import Tag, Verdict
 from ..ledger.agent import Agent
 from ..ledger.masking import public_scrubber
 from ..ledger.runs import Recording
+from .attempts import attempts_of
 from .attention import Point, attention
 from .checklist import MARKS, ChecklistItem, checklist_of, footnotes_of, tally, urgent_first
 from .risk import reading_order
@@ -64,7 +65,8 @@ class _Body:
         )
         yield from self._attention(points)
         yield from self._evidence([account.verdict for account in reversed(accounts) if account.verdict])
-        if len(state.agents) > 1 and root:
+        yield from self._attempts()
+        if root and root.children:
             first = read_first(reading_order(state))
             order = f"Read first: {first}. Risk only sorts, and has no part in a tag.\n\n" if first else ""
             tree = [self._agent(agent) for agent in (root, *state.descendants(root))]
@@ -76,6 +78,18 @@ class _Body:
         commit = f" at `{state.ended.commit[:12]}`" if state.ended else ""
         run = f"Countersign run `{state.started.run}`{commit}: {counted(len(state.agents), 'agent')}"
         yield f"---\n\n{run}, {spent}. `countersign verify` checks it again."
+
+    def _attempts(self) -> Iterator[str]:
+        rows = [
+            table_row(
+                f"{one.agent} (kept)" if one.kept else one.agent,
+                *(self._text(text, 80) for text in (one.model, one.state_text, *one.figures)),
+            )
+            for one in attempts_of(self._state)
+        ]
+        if rows:
+            head = "| Attempt | Model | Result | Requirements | Lines | Spent |\n|---|---|---|---|---|---|\n"
+            yield _folded("Attempts", head + "\n".join(rows))
 
     def _contract(self) -> Iterator[str]:
         if self._checklist:

@@ -20,6 +20,7 @@ from ...ledger.masking import Mask, public_scrubber, scrubber
 from ...ledger.runs import Recording, StoredRun
 from .. import checklist, words
 from ..advice import Viewpoint, next_steps
+from ..attempts import attempts_of
 from ..attention import attention
 from ..risk import reading_order
 from ..spending import spending_of, spending_text
@@ -48,6 +49,7 @@ def render_page(run: StoredRun, recording: Recording, *, with_hidden: bool = Fal
         logs[receipt.agent].append(receipt)
     ended = None if recording.damage else state.ended
     moved = bool(ended and run.repository.resolve(f"refs/heads/{run.branch}") != ended.commit)
+    roots = sorted(state.roots, key=lambda root: root is not state.root)
     facts: dict[str, Any] = {
         "style": Markup(style),
         "script": Markup(script),
@@ -55,7 +57,8 @@ def render_page(run: StoredRun, recording: Recording, *, with_hidden: bool = Fal
         "run": run,
         "state": state,
         "root": state.root,
-        "agents": [state.root, *state.descendants(state.root)] if state.root else [],
+        "agents": [one for root in roots for one in (root, *state.descendants(root))],
+        "attempts": attempts_of(state),
         "turns": accounts_of(state.root) if state.root else [],
         "tag": ended.tag if ended else "unverified",
         "moved": moved,
