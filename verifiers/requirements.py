@@ -117,6 +117,10 @@ class Contract(Record):
     """The model that wrote it."""
     pending: tuple[str, ...] = ()
     """The task, or the user's later words, while their requirements are still to be written."""
+    written: int = 0
+    """How many characters of them are done, since long ones are taken in parts."""
+    longest_part: int | None = None
+    """In characters, once a part has proved too long for the auditor."""
     failure: str | None = None
     """Why the last try at writing those failed."""
 
@@ -149,4 +153,5 @@ class Contract(Record):
         """The user has said more."""
         kept = tuple(r.model_copy(update={"earlier": r.earlier or is_follow_up}) for r in self.requirements)
         pending = (words,) if is_follow_up else (*self.pending, words)
-        return self.model_copy(update={"requirements": kept, "pending": pending})
+        written = 0 if is_follow_up else self.written
+        return self.model_copy(update={"requirements": kept, "pending": pending, "written": written})

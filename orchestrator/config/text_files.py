@@ -17,18 +17,18 @@ CURES = {
 }
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = MAX_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(most + 1)
     except OSError as error:
         raise Refusal(f"cannot read {path}: {error.strerror}; check the path") from error
-    return text_of(content, path)
+    return text_of(content, path, most)
 
 
-def text_of(content: bytes, path: PurePath) -> str:
-    if len(content) > MAX_BYTES:
-        raise Refusal(f"{path} is over {MAX_BYTES:,} bytes; make it smaller")
+def text_of(content: bytes, path: PurePath, most: int = MAX_BYTES) -> str:
+    if len(content) > most:
+        raise Refusal(f"{path} is over {most:,} bytes; make it smaller")
     try:
         text = decode_text(content)
     except UnicodeDecodeError as error:

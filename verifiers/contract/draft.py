@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from ...agents.quoting import clip, one_line, quote
 from ...sandboxes.receipts import Receipt
 from ..auditor.results import DESPITE_A_FAILURE, Outputs
-from ..claims.quotes import quotes
 from ..requirements import Contract, Dropped, Flaw, Requirement
 from .answer import Entry, Item, Misfit
 from .instructions import SECOND_ROUND
 from .trying import flaw_of, why_it_is_broken
-from .unquoted import unquoted
+from .unquoted import quotes_task, unquoted
 
 MOST_OUTPUT, LEAST_OUTPUT = 1500, 200
 
@@ -27,6 +26,8 @@ CURES: dict[Flaw, str] = {
 class Draft:
     words: str
     """What the entries must quote: the task, or what the user has added to it."""
+    part: range
+    """Of `words`, the characters whose turn it is."""
     task: str
     """All of it, whose names a check may use."""
     base: str
@@ -36,11 +37,13 @@ class Draft:
 
     @property
     def kept(self) -> list[Item]:
-        return [item for item in self.items if quotes(self.words, item.text)]
+        return [item for item in self.items if quotes_task(self.words, item.text)]
 
     @property
     def unquoted(self) -> list[str]:
-        return unquoted(self.words, [item.text for item in self.kept]) if self.items else []
+        """An empty list declines the whole contract, which no part of a long one can do."""
+        declines = not self.items and len(self.part) == len(self.words)
+        return [] if declines else unquoted(self.words, [item.text for item in self.kept], self.part)
 
     def feedback(self, room: int) -> str | None:
         """None if the auditor has nothing to learn from it. `room` is in characters."""
@@ -65,7 +68,8 @@ class Draft:
     def added_to(self, contract: Contract, auditor: str) -> Contract:
         kept = self.kept
         overruled = {name for item in kept if isinstance(item, Entry) for name in item.overrules}
-        contract = contract.without(overruled, "overruled")
+        if contract.auditor:  # Only later words overrule, and no part of a task another.
+            contract = contract.without(overruled, "overruled")
         for item in kept:
             contract = contract.adding(self._requirement(item, contract.next_id))
         invented = [Dropped(text=item.text, why="not_in_task") for item in self.items if item not in kept]
@@ -77,7 +81,7 @@ class Draft:
         )
 
     def _remark(self, item: Item, number: int, outputs: Outputs, room: int) -> str | None:
-        if not quotes(self.words, item.text):
+        if not quotes_task(self.words, item.text):
             return "It will be dropped, since its text is not an exact quotation."
         if isinstance(item, Misfit):
             return f"It could not be read: {item.fault}."

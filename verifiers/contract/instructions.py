@@ -87,6 +87,12 @@ requirement that quotes those words, and have that one's check cover whatever of
 words only cancel it, give that as the reason for `review`. A hint or an encouragement is no requirement.
 The present files may differ from those at the git ref, so to pin what they do, spell the values out."""
 
+ONE_PART = """\
+That is long, so its contract is written in parts, and the above is only background, in which […] marks a \
+gap. Give the requirements of the part below, all of them and no others, quoted from it. Each other part \
+gets its own turn. Use the background for the names and rules that this part relies on, and have no check \
+ask for what another part changes. The part:"""
+
 YOUR_TURN = "Do not solve the task, and write no prose. Call answer, or bash to look first."
 
 ASK_AGAIN = "That could not be read: {problem}. Call answer again, with the whole list."

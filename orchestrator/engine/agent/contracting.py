@@ -7,7 +7,7 @@ from ....verifiers.auditor.answer import Unreadable
 from ....verifiers.auditor.conversation import AuditFailed
 from ....verifiers.contract.given import tried_again
 from ....verifiers.contract.review import Review, amended
-from ....verifiers.contract.writing import write_contract
+from ....verifiers.contract.writing import write_part
 from ....verifiers.requirements import Contract
 from ...ledger.agent import Agent
 from ...ledger.events import ContractWritten
@@ -47,8 +47,9 @@ def _next(run: Run, agent: Agent, contract: Contract, base: str, auditor: Record
     if started.contract and not contract.auditor:
         added_since = tuple(words for words in contract.pending if words != started.task)
         given = tried_again(started.contract, started.task, base, runner)
-        return given.model_copy(update={"pending": (*started.contract.pending, *added_since)})
-    return write_contract(contract, agent.brief, base, auditor, runner)
+        pending = (*started.contract.pending, *added_since)
+        return given.model_copy(update={"pending": pending, "written": started.contract.written})
+    return write_part(contract, agent.brief, base, auditor, runner)
 
 
 def review_contract(run: Run, agent: Agent, review: Review) -> None:
@@ -64,6 +65,8 @@ def _record(run: Run, agent: Agent, contract: Contract, *, interrupted: bool = F
         {requirement.id: requirement.text for requirement in contract.requirements},
         [dropped.text for dropped in contract.dropped if dropped.why == "struck"],
     )
+    if contract.pending and not contract.failure:
+        message = agent.contract_told  # More parts follow at once.
     run.journal.record(
         ContractWritten(agent=agent.id, contract=contract, message=message, interrupted=interrupted)
     )
