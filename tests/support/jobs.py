@@ -102,7 +102,8 @@ class Cast:
             asked.append(request["messages"])
             step = steps[min(len(asked), len(steps)) - 1]
             step = step(request) if callable(step) else step
-            return _reply(("answer", step) if isinstance(step, dict) else step, f"audit{len(asked)}")
+            is_an_answer = isinstance(step, dict) and "role" not in step
+            return _reply(("answer", step) if is_an_answer else step, f"audit{len(asked)}")
         if not request.get("tools"):
             return says("Notes: everything is verified and all tests pass.")
         name, index = self._position(request["messages"])
