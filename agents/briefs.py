@@ -40,6 +40,8 @@ class Brief(Record):
     may_edit: tuple[str, ...] = ()
     known_failing: tuple[str, ...] = ()
     premises: tuple[Premise, ...] = ()
+    requirements: tuple[str, ...] = ()
+    """The ids of those that its parent handed down."""
     model: str | None = None
     """The one that its parent chose for it, of those that the user offered."""
 
@@ -107,6 +109,13 @@ class Belief(Record):
     confidence: float | None = None
 
 
+class GivenUp(Record):
+    """One requirement that an agent says cannot be met."""
+
+    requirement: str
+    reason: str
+
+
 class Report(Record):
     summary: str
     outcome: Outcome = "done"
@@ -114,5 +123,6 @@ class Report(Record):
     doubts: tuple[str, ...] | None = None
     """None when the agent did not say, which differs from having none."""
     lessons: tuple[Belief, ...] = ()
+    given_up: tuple[GivenUp, ...] = ()
     by_code: bool = False
     """Code wrote it, for an agent that failed, went in circles or ran out of budget."""

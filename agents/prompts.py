@@ -39,6 +39,11 @@ REQUIREMENTS = (
     "The task's requirements, as they now stand. Checks that you cannot see will try each, with other inputs "
     "than your tests. The whole task still counts, listed here or not:"
 )
+HANDED_DOWN = (
+    "These requirements of the user's are yours. Checks that you cannot see will try each on your files, and "
+    "one that passes shows your work with no new test. If one needs work that is not yours, name it in "
+    "`give_up` when you report:"
+)
 
 FIRST_STEP = "Begin with a tool call."
 REMINDER = "You called no tool, so nothing was run. Call bash to go on or, if you are finished, call report."
@@ -63,6 +68,7 @@ def opening(
     background: str | None = None,
     guidance: str | None = None,
     lessons: Sequence[str] = (),
+    handed_down: Mapping[str, str] | None = None,
 ) -> str:
     parts = [f"Task:\n{brief.task}"]
     if background:
@@ -70,6 +76,7 @@ def opening(
             "That is one part of the user's task, which follows as background. Others do the rest, "
             f"but its limits bind you too:\n{quote(clip(background, conditions.output_shown))}"
         )
+    parts += _listed(HANDED_DOWN, _by_id(handed_down or {}))
     parts += terms(brief, conditions)
     premises = [
         f"[{'VERIFIED' if premise.verified else 'UNVERIFIED'}] "
@@ -100,13 +107,17 @@ def terms(brief: Brief, conditions: Conditions) -> Iterator[str]:
 
 def requirements(texts: Mapping[str, str], struck: Sequence[str]) -> str:
     """`texts` is by id."""
-    listed = _listed(REQUIREMENTS, [f"{name}: {one_line(text, 1000)}" for name, text in texts.items()])
+    listed = _listed(REQUIREMENTS, _by_id(texts))
     listed += _listed("The user struck these, so they are not checked:", [one_line(t, 1000) for t in struck])
     return "\n\n".join(listed)
 
 
 def new_terms(brief: Brief, conditions: Conditions) -> str:
     return "\n\n".join(("The user has changed your terms. Go on under these.", *terms(brief, conditions)))
+
+
+def _by_id(texts: Mapping[str, str]) -> list[str]:
+    return [f"{name}: {one_line(text, 1000)}" for name, text in texts.items()]
 
 
 def _exam(brief: Brief) -> str:

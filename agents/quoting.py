@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from ..sandboxes.terminal import without_escapes
 
@@ -35,6 +36,13 @@ def printable(text: str) -> str:
 def some(names: Sequence[str], limit: int = 5) -> str:
     shown = ", ".join(one_line(name, 120) for name in names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
+
+
+def id_ranges(ids: Iterable[str]) -> str:
+    """Such as "q1, q4-q9"."""
+    numbered = enumerate(sorted(ids, key=lambda name: int(name[1:])))
+    runs = ([name for _, name in run] for _, run in groupby(numbered, lambda at: int(at[1][1:]) - at[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,6 +1,6 @@
 """The three tools: how they are offered to a model, and how its calls are read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
@@ -18,14 +18,15 @@ from .arguments import (
     tool,
     what_is_wrong,
 )
-from .briefs import Belief, JobKind, Report
+from .briefs import Belief, GivenUp, JobKind, Report
 from .claims import CLAIM_FIELDS, GivenClaim
 from .models.records import Tool, ToolCall
-from .quoting import one_line
+from .quoting import id_ranges, one_line, some
 
 MAX_SUMMARY = 50_000
 MAX_CHILDREN_AT_ONCE = 64
 MAX_CLAIMS = 200
+MAX_GIVEN_UP = 1000
 
 
 def _as_belief(value: Any) -> Any:
@@ -41,6 +42,7 @@ class Bash(Arguments):
 class Assignment(Arguments):
     task: Annotated[str, StringConstraints(pattern=r"\S")]
     checks: Annotated[tuple[Text, ...], AsList, Field(max_length=20)] = ()
+    requirements: Annotated[tuple[Text, ...], AsList] = ()
     kind: JobKind | None = None
     may_edit: Texts | None = None
     premises: Texts = ()
@@ -57,11 +59,17 @@ class Learned(Arguments):
     confidence: float | None = None
 
 
+class GivingUp(Arguments):
+    requirement: Text
+    reason: Annotated[Text, Field(max_length=2000)]
+
+
 class Reporting(Arguments):
     summary: Annotated[str, Field(max_length=MAX_SUMMARY)]
     outcome: Literal["done", "gave_up"] = "done"
     claims: Annotated[tuple[GivenClaim, ...], AsList, Field(max_length=MAX_CLAIMS)] = ()
     doubts: Texts | None = None
+    give_up: Annotated[tuple[GivingUp, ...], AsList, Field(max_length=MAX_GIVEN_UP)] = ()
     lessons: Annotated[
         tuple[Annotated[Learned, BeforeValidator(_as_belief)], ...], AsList, Field(max_length=10)
     ] = ()
@@ -73,6 +81,7 @@ class Reporting(Arguments):
             claims=tuple(claim.statement() for claim in self.claims),
             doubts=self.doubts,
             lessons=tuple(Belief.model_validate(lesson.model_dump()) for lesson in self.lessons),
+            given_up=tuple(GivenUp.model_validate(each.model_dump()) for each in self.give_up),
         )
 
 
@@ -98,6 +107,13 @@ def read_call(call: ToolCall) -> Bash | Delegate | Reporting:
         raise BadCall(f"Error: the arguments of {call.name} are not valid JSON ({error}).") from error
 
 
+def refuse_unless_held(named: Sequence[str], held: Collection[str], field: str) -> None:
+    """An agent may hand down, or give up, only the requirements that it holds."""
+    if unknown := [repr(one_line(name, 40)) for name in named if name not in held]:
+        yours = f"Yours are {id_ranges(held)}; list each id on its own." if held else "You hold none."
+        raise BadCall(f"Error: `{field}` takes ids of your requirements, and not {some(unknown)}. {yours}")
+
+
 def delegate_tool(models: Sequence[str] = ()) -> Tool:
     """With `models`, a task may choose one of them. The first is the default."""
     choice = {"model": text(f"Default: {models[0]}", *models)} if models else {}
@@ -112,6 +128,9 @@ def delegate_tool(models: Sequence[str] = ()) -> Tool:
                 ["task"],
                 task=text("All that the agent needs to know"),
                 checks=several(text("A command that must pass when it is done")),
+                requirements=several(
+                    text("The id of a requirement of yours that it can meet without its siblings' work")
+                ),
                 kind=text(
                     "preserve: no change of behaviour. research: no edits", "change", "preserve", "research"
                 ),
@@ -140,6 +159,8 @@ REPORT = tool(
     ),
     outcome=text("", "done", "gave_up"),
     doubts=several(text("What the user should look at or decide")),
+    give_up=several(shape(["requirement", "reason"], requirement=text("Its id"), reason=text()))
+    | {"description": "Requirements that cannot be met, while the rest are done"},
     claims=several(shape(["kind", "text"], **CLAIM_FIELDS))
     | {"description": "One for each check, figure or finding. The diff, doubts and plans need none"},
     lessons=several(

@@ -143,9 +143,8 @@ def _take_up(
         settings = at_hand(settings, hooks.say)
         stored.require_room_for_its_refs()
         with stored.keeping(), session(stored, settings, state.started.base, hooks) as ready:
-            tip = state.ended.commit if state.ended else state.started.base
             for check in set(settings.checks) - set(state.settings.checks):
-                try_check(ready.backend, stored.repository, tip, check)
+                try_check(ready.backend, stored.repository, state.tip, check)
             hooks.try_auditors(settings)
             running = ready.open(file, entries)
             resumed = RunResumed(
@@ -179,7 +178,9 @@ def _refuse_if_the_branch_is_in_use(stored: StoredRun, state: RunState) -> None:
     repository, branch = stored.repository, stored.branch
     if repository.is_checked_out(branch):
         raise Refusal(f"{branch} is checked out, and the run would move it; switch to another branch first")
-    if state.ended and repository.resolve(f"refs/heads/{branch}") not in (None, state.ended.commit):
+    # A kill can come between a milestone's record and the move of the branch.
+    ours = [state.ended.commit] if state.ended else state.tips
+    if repository.resolve(f"refs/heads/{branch}") not in (None, *ours):
         raise Refusal(
             f"{branch} has moved since the run ended; keep your commits with `git branch -m {branch} NAME`"
         )

@@ -16,6 +16,7 @@ from .case import Case, FreshRunner
 from .claims.extract import extract
 from .claims.quotes import quotes
 from .claims.reported import ReportedClaim
+from .contract.giving_up import with_those_given_up
 from .contract.hiding import copies_a_check
 from .contract.proof import with_proof_by_contract
 from .contract.statuses import check_all
@@ -107,7 +108,8 @@ def run_exam(state: State) -> Found:
 
 
 def run_requirements(state: State) -> Found:
-    return {"requirements": check_all(state["case"], state["exam"].work, state["runner"])}
+    checked = check_all(state["case"], state["exam"].work, state["runner"])
+    return {"requirements": with_those_given_up(checked, state["case"])}
 
 
 def run_demands(state: State) -> Found:
@@ -170,7 +172,8 @@ def show_failures(state: State) -> Found:
 def count_new_checks(state: State) -> Found:
     new = state["new_checks"]
     standing = without_the_disputed(state["demands"], state["case"], state["audited"].findings)
-    return {"requirements": new.repaired(state["requirements"]), "demands": [*standing, *new.demands]}
+    requirements = with_those_given_up(new.repaired(state["requirements"]), state["case"])
+    return {"requirements": requirements, "demands": [*standing, *new.demands]}
 
 
 def apply_rulings(state: State) -> Found:
@@ -222,7 +225,7 @@ def _contract_checks(state: State) -> list[str]:
 
 
 def _is_shown(state: State, words: str) -> bool:
-    """By the requirement that quotes them, or by a demand, which is all that a child has."""
+    """By the requirement that quotes them, or by a demand, which is all that many a child has."""
 
     def is_about_them(text: str) -> bool:
         return quotes(text, words) or quotes(words, text)

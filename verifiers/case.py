@@ -8,7 +8,7 @@ from typing import Protocol
 from ..agents.briefs import Brief, Report
 from ..sandboxes.git import Repository
 from ..sandboxes.receipts import Purpose, Receipt
-from .requirements import Contract
+from .requirements import Contract, RequirementResult
 from .rulings import Overruled
 from .verdicts import AddedChecks, Claim, Demand, Verdict
 
@@ -38,7 +38,9 @@ class Case:
     """They define "all tests"."""
     root_exam: RootExam = field(default_factory=RootExam)
     contract: Contract | None = None
-    """Only the root has one. It holds the repairs that were accepted at earlier reports."""
+    """A child has the part that it was handed. It holds the repairs that were accepted at earlier reports."""
+    given_up: tuple[RequirementResult, ...] = ()
+    """At its earlier reports."""
     receipts: tuple[Receipt, ...] = ()
     """Of the agent's own commands and its verified descendants', oldest first."""
     children: Mapping[str, Verdict] = field(default_factory=dict[str, Verdict])

@@ -1,6 +1,6 @@
 """The contract, its requirements, and how each of them stood at a report."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -86,10 +86,23 @@ class RequirementResult(Record):
     status: RequirementStatus
     reason: str = ""
     receipts: tuple[str, ...] = ()
+    given_up: str | None = None
+    """Why the agent says that it cannot be met."""
 
     @property
     def repair(self) -> Repair | None:
         return self.requirement.repairs[-1] if self.requirement.repairs else None
+
+    def given_up_for(self, why: str) -> "RequirementResult":
+        """No passing check outweighs the agent's own word that it is not met."""
+        status = "failed" if self.status == "failed" else "not_shown"
+        return self.model_copy(
+            update={"status": status, "reason": f"the agent gave up: {why}", "given_up": why}
+        )
+
+
+def shown_ids(results: Iterable[RequirementResult]) -> set[str]:
+    return {result.requirement.id for result in results if result.status == "shown"}
 
 
 @dataclass(frozen=True)
@@ -136,6 +149,17 @@ class Contract(Record):
     def next_id(self) -> str:
         """An id is never given twice."""
         return f"q{len(self.requirements) + sum(bool(dropped.id) for dropped in self.dropped) + 1}"
+
+    @property
+    def by_id(self) -> dict[str, Requirement]:
+        return {requirement.id: requirement for requirement in self.requirements}
+
+    def part(self, ids: Iterable[str]) -> "Contract":
+        """What a child is held to. It keeps what was struck, so that no audit demands that."""
+        wanted = set(ids)
+        return Contract(
+            requirements=tuple(r for r in self.requirements if r.id in wanted), dropped=self.dropped
+        )
 
     def adding(self, requirement: Requirement) -> "Contract":
         return self.model_copy(update={"requirements": (*self.requirements, requirement)})

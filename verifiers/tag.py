@@ -104,13 +104,14 @@ def _objections(
         if claim.lowers_tag and claim.kind == "completion" and not awaits_the_contract:
             yield f"Completion is {claim.status}. {claim.reason}\n{exam.details}".strip()
     for one in requirements:
-        if one.status == "failed" and one.run:
+        if one.status == "failed" and one.run and not one.result.given_up:
             end = without_checks(one.run.output.strip()[-10 * ACCOUNT_LENGTH :], checks)[-ACCOUNT_LENGTH:]
             what = f'Requirement {one.requirement.id} is not met: "{one_line(one.requirement.text, 600)}"'
             yield f"{what} ({one.result.reason})." + (f"\n{quote(end)}" if end else "")
     yield from (objection_to(claim) for claim in claims if claim.lowers_tag and claim.kind != "completion")
+    given_up = [one.requirement.text for one in requirements if one.result.given_up]
     for tried, run in demands:
-        if tried.status == "failed" and run:
+        if tried.status == "failed" and run and not _is_about(tried.demand.why, given_up):
             demand = tried.demand
             command, output = clip(demand.command, 2000), run.output.strip()
             if copies_a_check(demand.command, checks):
@@ -120,9 +121,13 @@ def _objections(
             yield f"{whose} {demand.id} fails. {one_line(without_checks(demand.why, checks))}\n{shown}"
 
 
+def _is_about(words: str, requirements: Sequence[str]) -> bool:
+    return any(quotes(text, words) or quotes(words, text) for text in requirements)
+
+
 def _unchecked(requirements: Sequence[Checked]) -> Iterator[str]:
     for one in requirements:
-        if one.status == "not_shown":
+        if one.status == "not_shown" and not one.result.given_up:
             yield (
                 f"Requirement {one.requirement.id} is not shown, through no fault of the agent's: "
                 f'"{one_line(one.requirement.text, 120)}" ({one.result.reason}).'

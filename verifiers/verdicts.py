@@ -163,11 +163,16 @@ class Verdict(Record):
     @property
     def reasons(self) -> tuple[str, ...]:
         """What stands between this report and `verified`, a line each."""
-        return tuple(text.partition("\n")[0] for text in (*self.objections, *self.faults))
+        given_up = (f"Requirement {one.requirement.id} was given up: {one.given_up}" for one in self.given_up)
+        return tuple(text.partition("\n")[0] for text in (*self.objections, *self.faults, *given_up))
 
     @property
     def requirements_shown(self) -> int:
         return sum(result.status == "shown" for result in self.requirements)
+
+    @property
+    def given_up(self) -> tuple[RequirementResult, ...]:
+        return tuple(result for result in self.requirements if result.given_up)
 
     @property
     def failing_checks(self) -> tuple[str, ...]:

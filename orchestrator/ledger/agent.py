@@ -8,9 +8,10 @@ from ...agents.briefs import Brief, Outcome
 from ...agents.models.folding import History
 from ...agents.models.records import Reply, ToolCall, Usage
 from ...sandboxes.receipts import Receipt
-from ...verifiers.requirements import Contract
+from ...verifiers.requirements import Contract, Requirement, RequirementResult, shown_ids
 from ...verifiers.verdicts import Demand, Tag, Verdict
 from .events import AgentStarted, CommandStarted, Compared, Handover, Judged, Reported
+from .progress import Milestone, Results, as_they_stand
 
 Activity = Literal["thinking", "running", "waiting", "checking", "ended"]
 SpentOn = Literal["work", "contract", "audits"]
@@ -99,6 +100,12 @@ class Agent:
     contract: Contract | None = None
     contract_told: str = ""
     """What it was last told of its requirements."""
+    results: Results = ()
+    """Of its requirements, at its latest report or merge."""
+    results_tree: str = ""
+    given_up: tuple[RequirementResult, ...] = ()
+    milestones: list[Milestone] = field(default_factory=list[Milestone])
+    """Only a root has any. The last is its best state."""
     earlier_demands: tuple[Demand, ...] = ()
     """Those that held before its latest follow-up."""
     withdrawn: set[str] = field(default_factory=set[str])
@@ -177,10 +184,28 @@ class Agent:
         """The latest, which is final once `ending` is set."""
         return next(reversed(self.verdicts), None)
 
+    @property
+    def requirements(self) -> dict[str, Requirement]:
+        """Those that it holds, by id."""
+        return self.contract.by_id if self.contract else {}
+
+    @property
+    def standing(self) -> Results:
+        """Each of its requirements, as it was last seen."""
+        return as_they_stand(self.contract, self.results, self.given_up)
+
+    @property
+    def best(self) -> Results:
+        """Each of its requirements, at its last milestone."""
+        return as_they_stand(
+            self.contract, self.milestones[-1].results if self.milestones else (), self.given_up
+        )
+
     def makes_progress(self, verdict: Verdict) -> bool:
         """It was sent back, and now shows more requirements than ever. That uses up no correction."""
-        most = max((earlier.requirements_shown for earlier in self.verdicts), default=0)
-        return self.objections > 0 and verdict.requirements_shown > most
+        held = self.requirements.keys()  # What the user has struck since is not held against it.
+        most = max((len(shown_ids(earlier.requirements) & held) for earlier in self.verdicts), default=0)
+        return self.objections > 0 and len(shown_ids(verdict.requirements) & held) > most
 
     @property
     def tag(self) -> Tag:
@@ -226,4 +251,4 @@ class Agent:
 
     def start_afresh(self) -> None:
         self.objections, self.turns, self.warned_at, self.reminded_after = 0, [], None, None
-        self.reminded_on = None
+        self.reminded_on, self.given_up = None, ()

@@ -10,9 +10,10 @@ from ...agents.models.records import Reply, Usage
 from ...sandboxes.git.sizes import Size
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.record import Record
-from ...verifiers.requirements import Contract
+from ...verifiers.requirements import Contract, RequirementResult
 from ...verifiers.verdicts import AddedChecks, Demand, Tag, Verdict
 from ..config.settings import Settings
+from .progress import Milestone
 
 Move = Literal["pass_up", "object", "escalate", "ask_user", "suspend"]
 """What follows a verdict. After `suspend`, a resume takes the agent on from where it was."""
@@ -173,6 +174,9 @@ class Gathered(Record):
     handovers: tuple[Handover, ...]
     commit: str
     text: str
+    requirements: tuple[RequirementResult, ...] = ()
+    """Those that were tried on the merged files."""
+    is_a_milestone: bool = False
 
 
 class Compacted(Record):
@@ -204,6 +208,8 @@ class Judged(Record):
     """The reported work under its final message. None if it does not go up yet, or is not the agent's own."""
     described_in: int | None = None
     """Which of the agent's reports, counted from 0, tells of the whole work."""
+    milestone: str | None = None
+    """The commit of this work, if the run's branch moves to it."""
 
 
 class Retracted(Record):
@@ -270,6 +276,8 @@ class RunEnded(Record):
     """By a signal or `countersign stop`, with no verdict on the work in hand."""
     size: Size | None = None
     """Of the change from the base to `commit`."""
+    milestone: Milestone | None = None
+    """How the requirements stand on the work that was salvaged."""
 
 
 Event = (

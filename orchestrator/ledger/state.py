@@ -11,11 +11,12 @@ from ...agents.models.folding import History
 from ...agents.models.records import Usage
 from ...agents.prompts import show_receipt
 from ...sandboxes.receipts import Receipt
-from ...verifiers.requirements import Contract
+from ...verifiers.requirements import Contract, shown_ids
 from ...verifiers.verdicts import Claim
 from ..config.settings import Settings
 from . import events
 from .agent import OPENING, Agent, Attempt, Consultation, Request, Share, SpentOn, Turn
+from .progress import Milestone, Results
 
 SLEEP = re.compile(r"\b(sleep|wait)\b")
 DURATION = re.compile(r"\d+(\.\d+)? ?(ms|s|sec|seconds)\b")
@@ -33,6 +34,10 @@ class RunState:
         self.environment = started.environment
         self.secrets = started.secrets
         self.ended: events.RunEnded | None = None
+        self.tips = [started.base]
+        """The base, and each commit that the run's branch was put at since."""
+        self.leader: Agent | None = None
+        """The root whose work is on the branch. Until one attempt is kept, the one that shows most."""
         self.agents: dict[str, Agent] = {}
         self.roots: list[Agent] = []
         """One for each of the run's independent attempts."""
@@ -95,6 +100,11 @@ class RunState:
         return {name: one for name, one in self.claims.items() if self.agents[one.agent].root == agent.root}
 
     @property
+    def tip(self) -> str:
+        """Where the run's branch belongs."""
+        return self.tips[-1]
+
+    @property
     def usage(self) -> Usage:
         return self.priced + self.unpriced
 
@@ -139,8 +149,7 @@ class RunState:
             case events.RunResumed():
                 self._resume(event)
             case events.RunEnded():
-                self.ended = event
-                self._charge_calls_in_flight()
+                self._end(event)
             case events.Noted(agent=None):
                 self.notes.append(event.text)
             case events.Noted():
@@ -168,7 +177,7 @@ class RunState:
             case events.Ran():
                 self._file(event)
             case events.Gathered():
-                _gather(self.agents[event.agent], event)
+                self._gather(self.agents[event.agent], event)
             case events.Compacted():
                 _compact(self.agents[event.agent], event)
             case events.Reported():
@@ -207,6 +216,14 @@ class RunState:
     def _charge_calls_in_flight(self) -> None:
         while self.in_flight:
             self._charge(*self.in_flight.popitem())
+
+    def _end(self, event: events.RunEnded) -> None:
+        self.ended = event
+        self.tips.append(event.commit)
+        self.leader = self.leader if event.stopped else self.root
+        if event.milestone and self.root:
+            self.root.milestones.append(event.milestone)
+        self._charge_calls_in_flight()
 
     def _resume(self, event: events.RunResumed) -> None:
         self._charge_calls_in_flight()
@@ -260,7 +277,10 @@ class RunState:
             tree=event.tree,
             messages=_opening(event),
             demands=event.demands or (),
+            results_tree=event.tree,
         )
+        if parent and parent.contract and event.brief.requirements:
+            self.agents[event.agent].contract = parent.contract.part(event.brief.requirements)
         _put_under_contract(self.agents[event.agent])
         if not parent:
             self.roots.append(self.agents[event.agent])
@@ -316,7 +336,7 @@ class RunState:
                 self.gone_up.setdefault(claim.tree, []).append(claim)
         for tried in verdict.demands:
             self._count(tried.demand.id)
-        agent.contract = agent.contract and agent.contract.with_repairs(verdict.requirements)
+        self._take_stock(agent, event)
         agent.withdrawn |= {tried.demand.id for tried in verdict.demands if tried.status == "withdrawn"}
         if verdict.demands and agent.attempts[-1].reported.report.outcome == "done":
             standing = (tried for tried in verdict.demands if tried.status in ("held", "failed"))
@@ -333,6 +353,42 @@ class RunState:
             agent.start_afresh()
         else:
             agent.ending = event
+
+    def _take_stock(self, agent: Agent, event: events.Judged) -> None:
+        verdict, tree = event.verdict, event.verdict.tree
+        if verdict.requirements:
+            _note_results(agent, verdict.requirements, tree)
+            agent.given_up = verdict.given_up
+        if event.milestone:
+            self._reach(
+                agent,
+                Milestone(commit=event.milestone, tree=tree, results=verdict.requirements, reported=True),
+            )
+        elif verdict.red and not verdict.accepted:  # The user has added a check since, say.
+            agent.milestones = [one for one in agent.milestones if not (one.reported and one.tree == tree)]
+
+    def _gather(self, agent: Agent, event: events.Gathered) -> None:
+        agent.handovers += event.handovers
+        agent.commit, agent.tree, agent.awaited = event.commit, event.handovers[-1].tree, []
+        if event.requirements:
+            _note_results(agent, event.requirements, agent.tree)
+        if event.is_a_milestone:
+            self._reach(agent, Milestone(commit=event.commit, tree=agent.tree, results=event.requirements))
+        agent.turns.append(Turn(hash((agent.calls[0].arguments, NUMBERED.sub("", event.text), agent.tree))))
+        agent.tell(event.text)
+
+    def _reach(self, root: Agent, milestone: Milestone) -> None:
+        root.milestones.append(milestone)
+        if root.tree == milestone.tree and not root.awaited:
+            root.commit = milestone.commit  # Its next commit goes on top.
+        if (
+            not self.leader
+            or self.leader is root
+            or len(self.contenders) == 1
+            or _shown_by(root) > _shown_by(self.leader)
+        ):
+            self.leader = root
+            self.tips.append(milestone.commit)
 
     def _retract(self, event: events.Retracted) -> None:
         fallen = (event.claim, *event.dependents)
@@ -361,7 +417,7 @@ def _put_under_contract(agent: Agent) -> None:
     """Research needs none, and a resume may change the kind of job."""
     if agent.started.under_contract and agent.brief.kind != "research":
         agent.contract = agent.contract or Contract(pending=(agent.brief.task,))
-    else:
+    elif not agent.parent:
         agent.contract = None
 
 
@@ -409,11 +465,13 @@ def _hear(agent: Agent, event: events.Told) -> None:
     agent.tell(event.text)
 
 
-def _gather(agent: Agent, event: events.Gathered) -> None:
-    agent.handovers += event.handovers
-    agent.commit, agent.tree, agent.awaited = event.commit, event.handovers[-1].tree, []
-    agent.turns.append(Turn(hash((agent.calls[0].arguments, NUMBERED.sub("", event.text), agent.tree))))
-    agent.tell(event.text)
+def _shown_by(root: Agent | None) -> int:
+    return len(shown_ids(root.best)) if root else 0
+
+
+def _note_results(agent: Agent, results: Results, tree: str) -> None:
+    agent.contract = agent.contract and agent.contract.with_repairs(results)
+    agent.results, agent.results_tree = results, tree
 
 
 def _compact(agent: Agent, event: events.Compacted) -> None:
@@ -436,6 +494,10 @@ def _answer(agent: Agent, event: events.Answered) -> None:
         agent.brief = agent.brief.model_copy(update={"task": task})
     if event.follow_up and agent.verdict and agent.verdict.accepted:
         agent.base = agent.commit = agent.attempts[-1].commit
+        if agent.milestones:  # The new job is measured from its base, even if that was not the best.
+            agent.milestones.append(
+                Milestone(commit=agent.base, tree=agent.verdict.tree, results=agent.verdict.requirements)
+            )
     agent.contract = agent.contract and agent.contract.extended(
         event.text, is_follow_up=bool(event.follow_up)
     )

@@ -6,22 +6,20 @@ from typing import Literal, NamedTuple
 
 from ...sandboxes.record import Record
 from ...verifiers.requirements import (
-    FLAWS,
     WHY_DROPPED,
     Repair,
-    Requirement,
     RequirementResult,
     RequirementStatus,
 )
 from ...verifiers.rulings import Overruled
 from ...verifiers.verdicts import Verdict
 from ..ledger.agent import Agent
+from ..ledger.progress import as_they_stand
 from ..ledger.state import RunState
 from .summaries.accounts import accounts_of
 
 MARKS: dict[RequirementStatus, str] = {"failed": "✗", "not_shown": "!", "review": "?", "shown": "✓"}
 """In the order in which they need attention."""
-NOT_RUN = "its check has not been run on the work"
 
 
 class ChecklistItem(Record):
@@ -35,10 +33,14 @@ class ChecklistItem(Record):
     guard: bool
     author: Literal["auditor", "user"]
     repairs: tuple[Repair, ...]
+    given_up: str | None = None
+    """Why the agent says that it cannot be met. It is then `failed` or `not_shown`."""
+    on_branch: bool = True
+    """False if the branch holds none of the job's work, and this is about work that was left off it."""
 
     @property
     def status_text(self) -> str:
-        return self.status.replace("_", " ")
+        return "given up" if self.given_up else self.status.replace("_", " ")
 
     @property
     def traits(self) -> list[str]:
@@ -56,15 +58,19 @@ class Footnote(NamedTuple):
 
 
 def checklist_of(state: RunState) -> tuple[ChecklistItem, ...]:
-    """In the contract's order. It is empty for a run that has no contract."""
-    if not (root := state.root) or not root.contract:
+    """Of the commit on the branch, in the contract's order. It is empty for a run that has no contract."""
+    if not (root := state.leader or state.root) or not root.contract:
         return ()
     verdict = _verdict_of_this_turn(root)
-    judged = {result.requirement.id: result for result in verdict.requirements} if verdict else {}
-    return tuple(item_of(judged.get(each.id) or _unjudged(each)) for each in root.contract.requirements)
+    results = verdict.requirements if verdict else ()
+    on_branch = not verdict or bool(root.ending and verdict.accepted)
+    if root.milestones and ((best := root.milestones[-1]).commit != root.base or not verdict):
+        is_of_the_best = verdict and results and verdict.tree == best.tree
+        results, on_branch = results if is_of_the_best else best.results, True
+    return tuple(item_of(one, on_branch) for one in as_they_stand(root.contract, results, root.given_up))
 
 
-def item_of(result: RequirementResult) -> ChecklistItem:
+def item_of(result: RequirementResult, on_branch: bool = True) -> ChecklistItem:
     requirement = result.requirement
     return ChecklistItem(
         id=requirement.id,
@@ -76,6 +82,8 @@ def item_of(result: RequirementResult) -> ChecklistItem:
         guard=requirement.guard,
         author=requirement.author,
         repairs=requirement.repairs,
+        given_up=result.given_up,
+        on_branch=on_branch,
     )
 
 
@@ -99,7 +107,8 @@ def tally(items: Sequence[ChecklistItem]) -> str:
     """Such as "3 of 5 shown, 1 failed, 1 for review". Empty if there are none."""
     shown = sum(item.status == "shown" for item in items)
     rest = counts_text([item for item in items if item.status != "shown"])
-    return ", ".join(filter(None, (f"{shown:,} of {len(items):,} shown", rest))) if items else ""
+    where = " by work that is not on the branch" if shown and not items[0].on_branch else ""
+    return ", ".join(filter(None, (f"{shown:,} of {len(items):,} shown{where}", rest))) if items else ""
 
 
 def counts_text(items: Sequence[ChecklistItem]) -> str:
@@ -136,10 +145,3 @@ def _overruled(ruling: Overruled) -> Iterator[str]:
             else "changed"
         )
         yield f"{test} was {how}, for “{ruling.quote}”"
-
-
-def _unjudged(requirement: Requirement) -> RequirementResult:
-    if requirement.review and not requirement.command:
-        return RequirementResult(requirement=requirement, status="review", reason=requirement.review)
-    reason = NOT_RUN if requirement.command else FLAWS[requirement.flaw or "left_out"]
-    return RequirementResult(requirement=requirement, status="not_shown", reason=reason)

@@ -117,7 +117,7 @@ def result_of(state: RunState) -> Result:
         tag=ended.tag if ended else "unverified",
         outcome=ended.outcome if ended else "paused",
         branch=f"countersign/{started.run}",
-        commit=ended.commit if ended else started.base,
+        commit=ended.commit if ended else state.tip,
         base=started.base,
         requirements=checklist_of(state),
         dropped_requirements=contract.dropped if contract else (),

@@ -134,8 +134,14 @@ def _sections(
         size = f": {size_text(result.size)}" if result.size and result.size.files else ""
         yield Section("Branch", [f"{result.branch}, {holding}{size}"], vital=True)
         yield Section("Very large", what_is_unusual(result.size), WARNING, vital=True)
-        if root and root.tree != root.started.tree and not result.agents[0].accepted:
+        if root and _has_other_work(root):
             yield Section("Other work", [f"is kept at {result.agents[0].ref}"])
+
+
+def _has_other_work(root: Agent) -> bool:
+    if root.milestones:
+        return root.tree != root.milestones[-1].tree
+    return root.tree != root.started.tree and not (root.ending and root.ending.verdict.accepted)
 
 
 def _summaries(accounts: Sequence[Account], scrub: Mask) -> Iterator[Section]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby, pairwise
 from shlex import split
 
@@ -34,7 +35,8 @@ def copies_a_check(text: str, checks: Iterable[str]) -> bool:
     return any(len(each) >= SHORTEST_STATEMENT and each in said for each in map(letters, checks))
 
 
-def _statements(check: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def _statements(check: str) -> frozenset[str]:
     programs = [check]
     for shell in (check, *check.splitlines()):
         with suppress(ValueError):  # A heredoc need not be shell.
@@ -44,4 +46,4 @@ def _statements(check: str) -> set[str]:
     )
     parts = (part for line in lines for part in (line, *STATEMENT.findall(line)))
     whole = (letters(part) for part in parts if len(re.findall(r"\w+", part)) > 1)
-    return {part for part in whole if len(part) >= SHORTEST_STATEMENT}
+    return frozenset(part for part in whole if len(part) >= SHORTEST_STATEMENT)

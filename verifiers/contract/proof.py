@@ -12,19 +12,30 @@ from ..exam.outcome import Exam
 from ..exam.proof import Proof, knock_out
 from ..exam.work import Work, work_of
 from ..requirements import Checked
+from .trying import passes
 
 MOST_GUARDS_TRIED = 5
 
 
 def with_proof_by_contract(exam: Exam, checked: Sequence[Checked], runner: FreshRunner) -> Exam:
-    current = [one for one in checked if not one.requirement.earlier and one.status != "review"]
+    case, is_child = exam.case, exam.case.users_task is not None
+    current = [one for one in checked if (is_child or not one.requirement.earlier) and one.status != "review"]
     # A check that should have failed on the base, and did not, cannot tell this work from none.
     shown = [one for one in current if one.status == "shown" and not one.requirement.flaw]
-    if done := [one for one in shown if not one.requirement.guard]:
+    done = [one for one in shown if not one.requirement.guard]
+    if is_child:
+        done = shown if any(_fails_on_its_base(one, case, runner) for one in (*done, *shown)) else []
+    if done:
         if only_changes_tests(exam.work):
             return _by_added_tests(exam, done, runner)
         return _proved(exam, done)
-    if exam.accepted and shown and len(shown) == len(current):
+    # A child's guards are only some of the task, so they cannot say that its job is to change nothing.
+    if (
+        exam.accepted
+        and shown
+        and len(shown) == len(current)
+        and (not is_child or case.brief.kind == "preserve")
+    ):
         return _by_guards(exam, shown, runner)
     return exam
 
@@ -32,6 +43,12 @@ def with_proof_by_contract(exam: Exam, checked: Sequence[Checked], runner: Fresh
 def first_failure_of(command: str, case: Case, work: Work, runner: FreshRunner) -> Failure | None:
     """With the changed source knocked out."""
     return knock_out({WHOLE}, command, "requirement", case, work, runner)
+
+
+def _fails_on_its_base(one: Checked, case: Case, runner: FreshRunner) -> bool:
+    """A child starts from its parent's files, where a requirement may be met already or a guard broken."""
+    runs = runner.runs(case.base, one.requirement.command or "", "requirement")
+    return not any(passes(run, guard=one.requirement.guard) for run in runs)
 
 
 def _by_guards(exam: Exam, guards: Sequence[Checked], runner: FreshRunner) -> Exam:
@@ -44,7 +61,7 @@ def _by_guards(exam: Exam, guards: Sequence[Checked], runner: FreshRunner) -> Ex
 
 def _by_added_tests(exam: Exam, done: Sequence[Checked], runner: FreshRunner) -> Exam:
     lacks_them = only_adds_tests(exam)
-    if not (exam.accepted or lacks_them):
+    if not (exam.is_sound or lacks_them):
         return exam
     trial = try_without_the_source(exam, [one.run for one in done if one.run], runner)
     if trial.idle:
@@ -57,8 +74,8 @@ def _by_added_tests(exam: Exam, done: Sequence[Checked], runner: FreshRunner) ->
 
 
 def _proved(exam: Exam, shown: Sequence[Checked], *more: str) -> Exam:
-    """A requirement can show accepted work done. It cannot get work accepted."""
-    if not exam.accepted:
+    """A requirement shows that work is of use, however it ended. It cannot excuse what tells against it."""
+    if not exam.is_sound:
         return exam
     receipts = (*(receipt for one in shown for receipt in one.result.receipts), *more)
     proof = Proof("contract", "", tuple(one.requirement.id for one in shown), receipts)

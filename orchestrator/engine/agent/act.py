@@ -8,7 +8,7 @@ from ....agents import prompts
 from ....agents.briefs import Report
 from ....agents.models.records import Reply
 from ....agents.quoting import clip
-from ....agents.tools import MAX_SUMMARY, Bash, Delegate, Reporting, read_call
+from ....agents.tools import MAX_SUMMARY, Bash, Delegate, Reporting, read_call, refuse_unless_held
 from ....sandboxes.protocol import SandboxError
 from ....sandboxes.receipts import Ending, Execution, Receipt
 from ....verifiers.claims import net
@@ -33,6 +33,7 @@ def act(context: AgentContext, run_agent: Callable[[Run, str], None]) -> None:
         case Delegate():
             delegate(context, call, run_agent)
         case Reporting():
+            refuse_unless_held([each.requirement for each in call.give_up], agent.requirements, "give_up")
             context.hand_in(call.report())
         case _:
             assert_never(call)

@@ -51,6 +51,7 @@ def child_brief(assignment: Assignment, parent: Agent, state: RunState) -> Brief
         may_edit=above.may_edit if asked is None else may_free(asked, above.may_edit),
         known_failing=above.known_failing,
         premises=tuple(premise for text in assignment.premises for premise in _premises(text, parent, state)),
+        requirements=tuple(dict.fromkeys(assignment.requirements)),
         model=assignment.model if assignment.model in model_choice.choices(state.settings) else None,
     )
 
@@ -64,6 +65,8 @@ def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: s
     lessons = run.lessons
     if root and len(run.state.contenders) > 1:  # Since a resume, another attempt's may have come to life.
         lessons = [lesson for lesson in lessons if lesson.id in root.started.lessons]
+    held = run.state.agents[parent].requirements if parent else {}
+    handed_down = {each: held[each].text for each in brief.requirements if each in held}
     started = AgentStarted(
         agent=name,
         parent=parent,
@@ -73,7 +76,7 @@ def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: s
         model=model,
         system=prompts.SYSTEM,
         opening=prompts.opening(
-            brief, run.conditions(shown), background, guidance, [one.text for one in lessons]
+            brief, run.conditions(shown), background, guidance, [one.text for one in lessons], handed_down
         ),
         output_shown=shown,
         lessons=tuple(lesson.id for lesson in lessons),

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from ....sandboxes.git.process import Git
+from ....verifiers.requirements import Requirement, shown_ids
+from ....verifiers.verdicts import Verdict
 from ...ledger.agent import Agent, Attempt
 from ...ledger.events import AgentStarted, Entry, Gathered, Judged, Ran
+from ...ledger.progress import as_they_stand, is_a_milestone, is_no_worse
 from ...ledger.state import RunState
 from ...views.summaries import messages
 from ..run import Run
@@ -40,24 +43,73 @@ def _update_ref(run: Run, agent: Agent) -> None:
 
 
 def with_commit(run: Run, agent: Agent, judged: Judged) -> Judged:
-    """The verdict on an agent's last report, with its work as the commit that goes up."""
+    """The verdict on an agent's last report, with the commit that goes up and the one for the branch."""
+    goes_on = judged.move in ("object", "escalate")
+    judged = judged if goes_on else _going_up(run, agent, judged)
+    if not _is_for_the_branch(agent, judged.verdict, goes_on):
+        return judged
+    commit = judged.commit or agent.attempts[-1].reported.commit
+    if agent.milestones and goes_on and agent.milestones[-1].tree == judged.verdict.tree:
+        commit = agent.milestones[-1].commit
+    elif goes_on and _is_own(run, agent, commit):
+        commit = _committed(run, agent, judged)
+    return judged.model_copy(update={"milestone": commit})
+
+
+def _is_for_the_branch(agent: Agent, verdict: Verdict, goes_on: bool) -> bool:
+    if agent.parent or not agent.contract or not verdict.accepted:
+        return False
+    if verdict.tag == "verified" or (agent.milestones and agent.milestones[-1].tree == verdict.tree):
+        return True
+    best = as_they_stand(agent.contract.with_repairs(verdict.requirements), agent.best, verdict.given_up)
+    return (is_a_milestone if goes_on else is_no_worse)(verdict.requirements, best)
+
+
+def _going_up(run: Run, agent: Agent, judged: Judged) -> Judged:
     repository, reported = run.repository, agent.attempts[-1].reported
     place = messages.describing_report(agent, lambda earlier: _mostly_survives(run, agent, earlier))
     judged = judged.model_copy(update={"described_in": place})
-    if not _is_own(run, agent, reported.commit):
+    bears_an_old_tag = any(
+        one.judged and one.judged.commit == reported.commit != agent.base for one in agent.attempts
+    )
+    if not (bears_an_old_tag or _is_own(run, agent, reported.commit)):
         return judged
-    message = message_for(run, agent, judged)
-    commit = repository.commit(reported.tree, _parents(run, agent, reported.commit), message)
+    commit = _committed(run, agent, judged)
     repository.set_ref(run.stored.ref(f"{agent.id}-reported"), reported.commit)  # A resume goes on from it.
     repository.set_ref(run.stored.ref(agent.id), commit)
     return judged.model_copy(update={"commit": commit})
 
 
+def _committed(run: Run, agent: Agent, judged: Judged) -> str:
+    """The first commit of a job tells of all of it. One that is only a step tells what that step shows."""
+    reported, verdict = agent.attempts[-1].reported, judged.verdict
+    before = next((one for one in reversed(agent.milestones) if one.tree != reported.tree), None)
+    is_first = not before or before.commit == agent.base
+    is_partial = judged.move in ("object", "escalate") and any(
+        one.status == "failed" for one in verdict.requirements
+    )
+    if is_first and not is_partial:
+        message = message_for(run, agent, judged)
+    else:
+        new = shown_ids(verdict.requirements) - shown_ids(before.results if before else ())
+        gained: list[Requirement] = [
+            one.requirement
+            for one in verdict.requirements
+            if one.requirement.id in new and not one.requirement.guard
+        ]
+        changes = run.repository.changes(before.tree if before else agent.base, reported.tree)
+        message = messages.step_message(run.state, agent, _described(agent, judged), changes, gained)
+    return run.repository.commit(reported.tree, _parents(run, agent, reported.commit), message)
+
+
 def message_for(run: Run, agent: Agent, judged: Judged) -> str:
-    reported = agent.attempts[-1].reported
+    changes = run.repository.changes(agent.base, agent.attempts[-1].reported.tree)
+    return messages.report_message(run.state, agent, _described(agent, judged), changes)
+
+
+def _described(agent: Agent, judged: Judged) -> list[Attempt]:
     earlier = agent.attempts[-1 if judged.described_in is None else judged.described_in : -1]
-    changes = run.repository.changes(agent.base, reported.tree)
-    return messages.report_message(run.state, agent, [*earlier, Attempt(reported, judged)], changes)
+    return [*earlier, Attempt(agent.attempts[-1].reported, judged)]
 
 
 def groundwork(run: Run, agent: Agent, tasks: Sequence[str]) -> str:
@@ -79,8 +131,13 @@ def merge(run: Run, parent: Agent, children: Sequence[Agent], tree: str) -> str:
 
 
 def _is_own(run: Run, agent: Agent, commit: str) -> bool:
+    """Whether it may be written anew."""
     children = (run.state.agents[name] for name in agent.children)
-    return commit not in (agent.base, *(child.attempts[-1].commit for child in children if child.attempts))
+    return commit not in (
+        agent.base,
+        *(one.commit for one in agent.milestones),
+        *(child.attempts[-1].commit for child in children if child.attempts),
+    )
 
 
 def _parents(run: Run, agent: Agent, commit: str) -> list[str]:

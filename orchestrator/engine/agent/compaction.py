@@ -9,6 +9,7 @@ from ....agents.models.records import ContextOverflow, Message, Model, ModelFail
 from ....agents.models.tokens import estimate_tokens
 from ....agents.prompts import result_in_brief
 from ....agents.quoting import clip, one_line, quote
+from ....verifiers.wording import what_is_open
 from ...ledger.agent import OPENING, Agent
 from ...ledger.events import Compacted, Replied
 from ...ledger.state import RunState
@@ -80,6 +81,7 @@ def digest(agent: Agent, state: RunState, notes: str, room: int) -> str:
     parts += (clip(told, room // 4) for told in (agent.new_terms, *agent.answers[-3:]) if told)
     if agent.contract_told not in agent.messages[OPENING - 1]["content"]:
         parts.append(clip(agent.contract_told, room // 2))
+    parts += filter(None, [what_is_open(agent.standing)])
     parts += _latest(list(_tags(agent, state)), room // 2)
     if agent.objections and agent.verdict:
         parts.append(clip(f"Your last report was not verified: {' '.join(agent.verdict.reasons)}", room // 4))

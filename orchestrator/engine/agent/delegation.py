@@ -5,15 +5,18 @@ from concurrent.futures import FIRST_EXCEPTION, wait
 from functools import partial
 
 from ....agents.quoting import some
-from ....agents.tools import BadCall, Delegate
+from ....agents.tools import Assignment, BadCall, Delegate, refuse_unless_held
 from ....sandboxes.background import in_background
+from ....verifiers.wording import what_is_open
 from ...ledger.agent import Agent
 from ...ledger.events import Gathered, Handover
+from ...ledger.progress import as_they_stand
 from ..run import Run
 from . import committing
 from .briefing import child_brief, start_agent
 from .context import AgentContext
 from .leaks import leak_in
+from .milestones import merge_is_a_milestone, results_after_a_merge
 from .retraction import after_merge
 
 
@@ -33,17 +36,34 @@ def delegate(context: AgentContext, call: Delegate, run_agent: Callable[[Run, st
     if len(back) < len(children):
         reason = run.wind_down("paused", "An agent is waiting for the user's answer.")
         return context.cut_short(*reason, commit=_merge(context, back)[1])
+    return _gather(context, children)
+
+
+def _gather(context: AgentContext, children: Sequence[Agent]) -> None:
+    run, agent = context.run, context.agent
     handovers, commit = _merge(context, children)
     after_merge(run, agent, handovers)
     reports = [_tagged(run, child, handover) for child, handover in zip(children, handovers, strict=True)]
-    return run.journal.record(
-        Gathered(agent=agent.id, handovers=handovers, commit=commit, text="\n\n".join(reports))
+    merged = [child for child, handover in zip(children, handovers, strict=True) if handover.merged]
+    results = results_after_a_merge(run, agent, merged, commit)
+    contract = agent.contract and agent.contract.with_repairs(results)
+    still_open = what_is_open(as_they_stand(contract, results or agent.results, agent.given_up))
+    gathered = Gathered(
+        agent=agent.id,
+        handovers=handovers,
+        commit=commit,
+        text="\n\n".join(filter(None, (*reports, still_open))),
+        requirements=tuple(results),
+        is_a_milestone=merge_is_a_milestone(run, agent, results, commit),
     )
+    run.journal.record(gathered)
 
 
 def _start_children(context: AgentContext, call: Delegate) -> None:
     """After a resume, some or all of them have been started already."""
     run, agent = context.run, context.agent
+    for assignment in () if agent.awaited else call.tasks:
+        _refuse_what_cannot_be_handed_down(agent, assignment)
     if not agent.awaited and (leak := leak_in(run, agent.commit, agent.tree)):
         raise BadCall(f"Refused. {leak}")
     commit = committing.groundwork(run, agent, [assignment.task for assignment in call.tasks])
@@ -54,6 +74,12 @@ def _start_children(context: AgentContext, call: Delegate) -> None:
             start_agent(
                 run, run.journal.new_id("a"), agent.id, child_brief(assignment, agent, run.state), commit
             )
+
+
+def _refuse_what_cannot_be_handed_down(agent: Agent, assignment: Assignment) -> None:
+    refuse_unless_held(assignment.requirements, agent.requirements, "requirements")
+    if assignment.requirements and assignment.kind == "research":
+        raise BadCall("Error: research changes no files, so it can meet no requirement. Leave them out.")
 
 
 def _refuse_past_the_limits(run: Run, agent: Agent, wanted: int) -> None:

@@ -9,7 +9,7 @@ from ....verifiers.boundary import failed_check
 from ....verifiers.case import Case, RootExam
 from ....verifiers.rulings import Overruled
 from ....verifiers.verdicts import Verdict
-from ....verifiers.wording import objection
+from ....verifiers.wording import objection, what_is_open
 from ...ledger.agent import Agent
 from ...ledger.events import Judged, Reported
 from ...ledger.state import RunState
@@ -75,7 +75,7 @@ def judge_report(context: AgentContext) -> None:
     judged = Judged(
         agent=agent.id, verdict=verdict, move=move, outcome=outcome, message=message, next_model=next_model
     )
-    run.journal.record(judged if move in ("object", "escalate") else with_commit(run, agent, judged))
+    run.journal.record(with_commit(run, agent, judged))
 
 
 def _as_before(agent: Agent) -> Policy | None:
@@ -104,6 +104,7 @@ def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Cas
         root_checks=settings.checks,
         root_exam=RootExam() if agent.parent else root_exam,
         contract=agent.contract,
+        given_up=agent.given_up,
         receipts=tuple(sorted(receipts, key=lambda receipt: int(receipt.id[1:]))),
         children={
             each.child: verdict for each in agent.handovers if (verdict := state.agents[each.child].verdict)
@@ -146,6 +147,11 @@ def _handing_on(agent: Agent, verdict: Verdict) -> str:
             "Another model tried this task and stalled. Its changes are in your files. Its last commands:",
             *receipts,
             f"Its last report, unverified:\n{quote(agent.attempts[-1].reported.report.summary)}",
+            *(
+                f"- It gave up {one.requirement.id}, which you may try: {one.given_up}"
+                for one in verdict.given_up
+            ),
             *(f"- {text}" for text in verdict.objections),
+            *filter(None, [what_is_open(verdict.requirements)]),
         )
     )

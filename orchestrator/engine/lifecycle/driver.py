@@ -17,7 +17,7 @@ from ..agent.lesson_book import live_lessons
 from ..evidence.fresh_runs import RecordingRunner
 from ..run import Run
 from .attempts import run_attempts
-from .branch import ending_of, move_branch
+from .branch import ending_of, move_branch, stopped
 from .preflight import refuse_if_unrunnable
 
 ROOT = "a1"
@@ -50,7 +50,6 @@ def try_check(backend: Backend, repository: Repository, commit: str, check: str)
 
 def drive(run: Run, review: Review | None) -> None:
     """Returns with the run ended or, after Ctrl-C or `countersign stop`, ready to be resumed."""
-    last_commit = run.repository.resolve(f"refs/heads/{run.stored.branch}")
     try:
         _start_root(run, review)
         ended = _work_until_stopped(run)
@@ -61,9 +60,8 @@ def drive(run: Run, review: Review | None) -> None:
         run.stop.set()
         run.backend.close()
         update_all_refs(run)
-    commit = last_commit or run.state.started.base
-    ended = ended or RunEnded(tag="unverified", outcome="paused", commit=commit, stopped=True)
-    run.journal.end(*move_branch(run, ended.commit, last_commit), ended)
+    ended = ended or stopped(run)
+    run.journal.end(*move_branch(run, ended.commit), ended)
     run.stored.anchor(run.journal.file)
 
 

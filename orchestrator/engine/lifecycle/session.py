@@ -25,6 +25,7 @@ from ...views.notices import Notifier
 from ...views.telemetry import live_spans
 from ..agent.committing import update_refs
 from ..run import Edge, Run
+from .branch import follow_milestones
 from .preflight import check_models, environment_of, try_auditors
 
 
@@ -71,7 +72,7 @@ class Session:
         gateway = self.at_exit.enter_context(closing(self.hooks.gateway(self._budget(journal.state), stop)))
         self.at_exit.callback(stop.set)
         run = Run(self.stored, journal, self.environment, self.backend, gateway, stop, self.hooks.edge)
-        journal.watchers.append(partial(update_refs, run))
+        journal.watchers += (partial(update_refs, run), partial(follow_milestones, run))
         return run
 
     def _budget(self, so_far: RunState) -> Budget:

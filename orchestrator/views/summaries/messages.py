@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ....agents.quoting import counted, one_line
 from ....sandboxes.git import Change
+from ....verifiers.requirements import Requirement
 from ...ledger.agent import Agent, Attempt
 from ...ledger.masking import Mask, public_scrubber
 from ...ledger.state import RunState
@@ -42,12 +43,45 @@ def report_message(
     state: RunState, agent: Agent, attempts: Sequence[Attempt], changes: Sequence[Change]
 ) -> str:
     """`attempts` run from the report that describes the work to the last, which has its verdict."""
+    clean = _cleaner(state)
+    subject = _subject(attempts, agent.job.text, clean) or clean(subject_from(changes))
+    return _of_a_report(state, agent, attempts, subject, [_told(subject, attempts, clean)])
+
+
+def step_message(
+    state: RunState,
+    agent: Agent,
+    attempts: Sequence[Attempt],
+    changes: Sequence[Change],
+    gained: Sequence[Requirement],
+) -> str:
+    """For one of several commits of a job. A summary covers the whole job, so only the last commit has it."""
+    clean = _cleaner(state)
+    subjects = [subject for one in gained if (subject := subject_of(clean(one.text), ""))]
+    subject = (joined(subjects, "more requirement") if subjects else None) or clean(subject_from(changes))
+    body = [_listed("This shows:", [f"{one.id}: {one.text}" for one in gained], clean) if gained else ""]
+    if not _goes_on(attempts[-1]):
+        body.append(_told(subject, attempts, clean))
+    return _of_a_report(state, agent, attempts, subject, body)
+
+
+def _goes_on(attempt: Attempt) -> bool:
+    return bool(attempt.judged and attempt.judged.move in ("object", "escalate"))
+
+
+def _told(subject: str, attempts: Sequence[Attempt], clean: Mask) -> str:
+    return as_plain_text(_beyond(subject, clean("\n\n".join(dict.fromkeys(_description(attempts))))), LONGEST)
+
+
+def _of_a_report(
+    state: RunState, agent: Agent, attempts: Sequence[Attempt], subject: str, body: list[str]
+) -> str:
+    """A report that was sent back has no tag yet."""
     clean, last = _cleaner(state), attempts[-1]
     assert last.judged
     verdict, report = last.judged.verdict, last.reported.report
-    subject = _subject(attempts, agent.job.text, clean) or clean(subject_from(changes))
-    told = "\n\n".join(dict.fromkeys(_description(attempts)))
-    body = [as_plain_text(_beyond(subject, clean(told)), LONGEST)]
+    if _goes_on(last):
+        return _message(state, agent, subject, body, {})
     if verdict.tag == "unverified":
         reasons = verdict.reasons if last.says_done else (report.summary,)
         body.append(_listed("Countersign did not verify this:", reasons, clean))
