@@ -5,6 +5,7 @@ from rich.text import Text
 from ...agents.briefs import Outcome
 from ...sandboxes.git.sizes import Size
 from ...sandboxes.record import Record
+from ...verifiers.requirements import shown_ids
 from ...verifiers.verdicts import Tag
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask
@@ -65,7 +66,7 @@ def attempt_lines(state: RunState, width: int, scrub: Mask) -> list[Text]:
 
 
 def _attempt(root: Agent, state: RunState) -> AttemptResult:
-    standings = state.chosen.standings if state.chosen else ()
+    standings = state.chosen.standings if state.chosen and state.choice != "open" else ()
     then = next((one for one in standings if one.agent == root.id), None)
     verdict, usage = root.verdict, state.shares[root.id].usage
     return AttemptResult(
@@ -75,8 +76,8 @@ def _attempt(root: Agent, state: RunState) -> AttemptResult:
         tag=then.tag if then else root.tag,
         outcome=then.outcome if then else root.outcome,
         accepted=then.accepted if then else bool(verdict and verdict.accepted),
-        shown=then.shown if then else verdict.requirements_shown if verdict else 0,
-        requirements=then.requirements if then else len(root.contract.requirements) if root.contract else 0,
+        shown=then.shown if then else len(shown_ids(root.best)),
+        requirements=then.requirements if then else len(root.requirements),
         size=then.size if then else None,
         tokens=usage.tokens,
         cost=usage.cost,

@@ -11,10 +11,9 @@ from countersign.orchestrator.engine.lifecycle.preflight import check_makers
 from countersign.orchestrator.engine.policies.choosing import best, must_wait
 from countersign.orchestrator.ledger.agent import Share
 from countersign.orchestrator.ledger.events import Standing
-from countersign.orchestrator.views.attempts import attempts_of
 from countersign.sandboxes.git.sizes import Size
 from countersign.verifiers.other_attempts import changes_the_status
-from support.jobs import DONE, FIX, MENDED, TEST, WORKER, bash, report, staged, write
+from support.jobs import DONE, FIX, MENDED, MISS, TEST, WORKER, bash, child, delegate, report, staged, write
 from support.repos import git
 
 OTHER = "openai/llama-scripted"
@@ -134,9 +133,9 @@ def test_a_demand_made_of_one_attempt_fells_the_smaller_one_and_a_follow_up_goes
     steps = by_model([CHEAT, TEST, DONE], [LONG_FIX, TEST, DONE, *more])
     with staged(tmp_path, steps, [demanding_of_the_long_fix], contract=[*CONTRACT, {}]) as job:
         result = run_two(job).result
-        lost, kept = attempts_of(job.state)
-        assert (result.tag, job.state.root.id, written(job)) == ("verified", "a2", 1)
-        assert [(one.model, one.kept, one.tag, one.shown) for one in attempts_of(job.state)] == [
+        lost, kept = result.attempts
+        assert (result.tag, result.agents[0].id, written(job)) == ("verified", "a2", 1)
+        assert [(one.model, one.kept, one.tag, one.shown) for one in result.attempts] == [
             (WORKER, False, "unverified", 1),
             (OTHER, True, "verified", 1),
         ]
@@ -157,11 +156,8 @@ def test_a_check_that_the_auditor_withdraws_for_other_work_costs_that_work_nothi
     audits = [lambda request: unfair if "Gregorian" in str(request["messages"]) else {}]
     with staged(tmp_path, by_model([FIX, TEST, DONE], [LONG_FIX, TEST, DONE]), audits) as job:
         job.cast.second_look = [{"withdraw": ["d2"]}]
-        run_two(job)
-    assert [(one.kept, one.tag) for one in attempts_of(job.state)] == [
-        (True, "verified"),
-        (False, "verified"),
-    ]
+        result = run_two(job).result
+    assert [(one.kept, one.tag) for one in result.attempts] == [(True, "verified"), (False, "verified")]
     assert len(job.cast.second_looks) == 1
 
 
@@ -170,11 +166,34 @@ def test_a_busy_attempt_leaves_the_other_its_share_and_a_resume_chooses_again(tm
     slow = [bash("sleep 2"), CHEAT, report("Only part of it.", outcome="gave_up")]
     with staged(tmp_path, by_model(busy, slow), contract=CONTRACT) as job:
         result = run_two(job, max_steps=8).result
-        assert [(one.kept, one.outcome) for one in attempts_of(job.state)] == [
+        assert [(one.kept, one.outcome) for one in result.attempts] == [
             (False, "out_of_budget"),
             (True, "gave_up"),
         ]
         assert result.outcome == "out_of_budget" and "% 100" in job.on_branch("almanac/years.py")
         result = job.resume(max_steps=100).result
-        assert (result.tag, job.state.root.id) == ("verified", "a1")
+        assert (result.tag, result.agents[0].id) == ("verified", "a1")
         assert job.on_branch("almanac/years.py") == MENDED.strip()
+
+
+def test_an_attempt_counts_at_its_best_state_and_its_children_are_on_its_model(tmp_path):
+    contract = [
+        {
+            "requirements": [
+                {"text": "Fix leap years.", "command": holds("not is_leap(2100)")},
+                {"text": "Add notes.", "command": "test -f NOTES.md"},
+                {"text": "Add a licence.", "command": "test -f LICENCE"},
+            ]
+        }
+    ]
+    stop = report("No more.", outcome="gave_up")
+    spoils_it = [delegate(child("leaf", requirements=["q1", "q2"])), MISS, stop]
+    agents = {
+        "root": by_model([FIX, stop], spoils_it),
+        "leaf": [FIX, write("NOTES.md", "Leap years.\n"), TEST, DONE],
+    }
+    with staged(tmp_path, agents, contract=contract) as job:
+        result = run_two(job, task="Fix leap years. Add notes. Add a licence.").result
+    assert [(one.kept, one.shown) for one in result.attempts] == [(False, 1), (True, 2)]
+    assert job.agent("leaf").model == OTHER and "Add a licence" in job.cast.told("leaf")
+    assert job.on_branch("NOTES.md") and job.on_branch("almanac/years.py") == MENDED.strip()
