@@ -94,8 +94,10 @@ def why_not_and_what_to_do() -> str:
 
 
 def _tool_paths(folders: Iterable[Path], guarded: list[Path]) -> set[Path]:
+    exposing = {path for other in guarded for path in (other, *other.parents)}
+
     def is_safe(path: Path) -> bool:
-        return not any(other.is_relative_to(path.resolve()) for other in guarded)
+        return path.resolve() not in exposing
 
     folders = {folder for folder in folders if folder.is_dir() and is_safe(folder)}
     folders |= {target for folder in folders for target in _link_targets(folder) if is_safe(target)}

@@ -147,8 +147,11 @@ do_load() { eval "$1"; }
 # Files
 
 do_write() { # PATH TEXT ...
+    local at missing=()
+    for ((at = 1; at < $#; at += 2)); do [[ -d $root/${!at%/*} ]] || missing+=("$root/${!at%/*}"); done
+    ((${#missing[@]} == 0)) || mkdir -p "${missing[@]}" || return
     while (($#)); do
-        { [[ -d $root/${1%/*} ]] || mkdir -p "$root/${1%/*}"; } && printf %s "$2" >"$root/$1" || return
+        printf %s "$2" >"$root/$1" || return
         shift 2
     done
 }
