@@ -6,7 +6,7 @@ EXPORT := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --gene
 # With bytecode, each process that a test starts is up a second sooner.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q --numprocesses=auto --maxprocesses=8 --dist=worksteal
 
-.PHONY: demo install install-dev test quick lint lab bench live pins
+.PHONY: demo install install-dev test images quick lint lab bench live pins
 
 demo: install
 	$(BIN)/countersign demo $(FLAGS)
@@ -21,6 +21,10 @@ test: install-dev
 		export DOCKER_HOST=unix:///dev/null; \
 	fi; \
 	$(PYTEST) -rs $(FLAGS)
+
+# The tests build each image when they first need it. Beside them, this spares them the wait.
+images: install-dev
+	$(BIN)/python tests/support/images.py --all
 
 # For work in progress: the tests that need no sandbox, no whole job and no process of ours.
 quick: install-dev

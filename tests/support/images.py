@@ -5,7 +5,9 @@ import fcntl
 import functools
 import hashlib
 import subprocess
+import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,7 @@ MARKER = "/etc/countersign-test-image"
 """Exists only in these images. A destructive command starts with `test -f MARKER &&`."""
 
 BASE_PACKAGES = ("git", "procps", "python3", "python3-pytest")
+QUICK_DPKG = ("force-unsafe-io", "path-exclude=/usr/share/doc/*", "path-exclude=/usr/share/locale/*")
 
 
 @functools.cache
@@ -57,6 +60,7 @@ def _build_once(tag, include):
         # Through a file, not a pipe: a build that fails halfway must not leave an image behind.
         with tempfile.TemporaryFile() as archive:
             options = ["--quiet", "--variant=minbase", f"--include={include}"]
+            options += [f"--dpkgopt={option}" for option in QUICK_DPKG]
             mark = f'--customize-hook=touch "$1"{MARKER}'
             subprocess.run(["mmdebstrap", *options, mark, "bookworm", "-"], stdout=archive, check=True)
             archive.seek(0)
@@ -123,4 +127,6 @@ def _alone_if_missing(tag):
 
 
 if __name__ == "__main__":
-    print(test_image())
+    wanted = (runners_image, postgres_image) if "--all" in sys.argv else (test_image,)
+    with ThreadPoolExecutor() as pool:
+        print(*pool.map(lambda build: build(), wanted))
