@@ -8,6 +8,7 @@ from ...agents.quoting import clip, one_line, quote, some
 from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
 from ..case import Case
+from ..contract.parts import abridged
 from ..exam.contested import Contested
 from ..exam.outcome import Exam
 from ..exam.work import Work
@@ -28,11 +29,13 @@ LEAST_OUTPUT_SHOWN = 600
 MOST_OF_RECEIPTS = 24_000
 
 
-def the_task(brief: Brief, limit: int) -> str:
-    checks = [one_line(check.command, 300) for check in (*brief.checks, *brief.inherited)]
-    return (
-        f"Task ({brief.kind}):\n{quote(clip(brief.task, limit))}\n\nIts checks: {'; '.join(checks) or 'none'}"
+def the_task(brief: Brief, limit: int, requirements: Sequence[Checked]) -> str:
+    """Of one that is too long, it keeps what bears on the requirements that are open."""
+    task = abridged(
+        brief.task, limit, " ".join(one.requirement.text for one in requirements if one.status != "shown")
     )
+    checks = [one_line(check.command, 300) for check in (*brief.checks, *brief.inherited)]
+    return f"Task ({brief.kind}):\n{quote(task)}\n\nIts checks: {'; '.join(checks) or 'none'}"
 
 
 def the_report(report: Report) -> str:
@@ -58,7 +61,10 @@ def the_case(
 ) -> str:
     """`room` is in characters."""
     case, work, outputs = exam.case, exam.work, Outputs()
-    parts = [the_task(case.brief, room // 3), *the_results(exam, requirements, demands, outputs, room // 4)]
+    parts = [
+        the_task(case.brief, room // 3, requirements),
+        *the_results(exam, requirements, demands, outputs, room // 4),
+    ]
     parts += (*the_old_tests(old_tests, case, room // 6), the_report(case.report))
     if earlier_claims := (*premises(case), *case.child_claims):
         parts.append("Its premises and its children's claims:\n" + _claims(earlier_claims, room // 6))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
+from ...agents.quoting import clip
 from .outline import SENTENCE_END, Block, outline_of
 
 MOST_SENTENCES = 50
@@ -15,6 +16,7 @@ INSIDE_A_BLOCK = re.compile(rf"{SENTENCE_END.pattern}|\n(?![ \t>]*[a-z]+ )")
 BETWEEN_BLOCKS, AFTER_A_LEAD_IN, BETWEEN_SENTENCES, IN_CODE = 10, 200, 300, 400
 WORD = re.compile(r"\w{3,}")
 GAP = "[…]\n"
+CLIP_MARK = 50
 
 
 class Cut(NamedTuple):
@@ -41,7 +43,7 @@ def sentences_in(task: str, part: range) -> int:
 
 
 def abridged(task: str, limit: int, about: str, at: int | None = None) -> str:
-    """Its opening, its headings, what shares rare words with `about`, and what leads up to `at`."""
+    """Its start, end and headings, what shares rare words with `about`, and what leads up to `at`."""
     if len(task) <= limit:
         return task
     blocks = {block.start: block for block in outline_of(task).blocks}
@@ -54,14 +56,14 @@ def abridged(task: str, limit: int, about: str, at: int | None = None) -> str:
     headings = [start for start, block in blocks.items() if block.kind == "heading"]
     before = [start for start in reversed(blocks) if start < (at or 0)]
     leading = [start for start in before if blocks[start].leads_in][:3]
-    choices = zip_longest(
-        leading + before, related, texts, sorted(headings, key=lambda one: blocks[one].depth)
-    )
+    headings.sort(key=lambda start: blocks[start].depth)
+    choices = zip_longest(leading + before, related, texts, reversed(texts), headings)
+    share = max(limit // min(len(texts), 3) - CLIP_MARK, 1)
     kept: dict[int, str] = {}
     room = limit - len(GAP)
     for start in chain(*choices):
         if start is not None and start not in kept and not (at is not None and at <= start < at + len(about)):
-            text = texts[start] if len(texts[start]) <= limit // 3 else f"{texts[start][: limit // 3]}{GAP}"
+            text = clip(texts[start], share)
             if len(text) + len(GAP) <= room:
                 kept[start], room = text, room - len(text) - len(GAP)
     return re.sub(f"(?:{re.escape(GAP)})+", GAP, "".join(kept.get(start, GAP) for start in texts))

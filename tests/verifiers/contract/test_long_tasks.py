@@ -6,9 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from countersign.agents.briefs import Brief
+from countersign.verifiers.boundary import check
 from countersign.verifiers.contract.outline import gist
 from countersign.verifiers.contract.parts import MOST_SENTENCES, abridged, part_from, sentences_in
 from countersign.verifiers.contract.unquoted import belongs_elsewhere, quotes_task, unquoted
+from countersign.verifiers.requirements import Contract, Requirement
+from countersign.verifiers.wording import objection
+from support.simulated import Project, ScriptedAuditor, SimulatedBench
 
 SPEC = """\
 ---
@@ -160,3 +165,35 @@ def test_background_keeps_the_opening_what_is_related_and_what_leads_up_to_the_p
     for kept in ("All times are in UTC.", "A ledger is a folder", "## Area 14", "case c14x3", "[…]"):
         assert kept in shown
     assert abridged(task, len(task), "") == task
+
+
+@pytest.mark.parametrize("failing", [range(390, 393), range(1, 401, 2)])
+@pytest.mark.parametrize("context", [16_000, 200_000])
+def test_four_hundred_results_fit_the_auditor_and_the_agent_and_each_failure_is_named(
+    tmp_path, failing, context
+):
+    project, texts = Project(tmp_path), {n: f"Handle case c{n} {'with care ' * 20}." for n in range(1, 401)}
+    requirements = [
+        Requirement(id=f"q{n}", text=text, command=f"try {n} {'x' * 900}", base=project.base)
+        for n, text in texts.items()
+    ]
+
+    def behave(tree, command, _):
+        number = int(command.split()[1]) if command.startswith("try") else 0
+        fails = number and (number in failing or tree != project.tree)
+        return {"exit_code": int(bool(fails)), "output": f"{'noise ' * 500}\nwrong for c{number}"}
+
+    brief = Brief(
+        task="\n".join(f"- {text}" for text in texts.values()) + "\n\nThe user then added: be brief."
+    )
+    case, auditor = (
+        project.case(brief=brief, contract=Contract(requirements=requirements)),
+        ScriptedAuditor(None, context),
+    )
+    verdict = check(case, SimulatedBench(project.repository, behave), auditor)
+    shown, told = auditor.asked[0][1]["content"], objection(verdict)
+    assert len(shown) < min(context * 2, 120_000) and len(told) < 20_000
+    assert "return 2" in shown and "be brief" in shown and f"wrong for c{failing[0]}" in shown
+    left_out = "".join(re.findall(r"Left out for room, and failed: (.*)", shown))
+    assert all(f"\nq{n}: failed" in shown or re.search(rf"\bq{n}\b", left_out) for n in failing)
+    assert all(re.search(rf"\bq{n}\b", told) for n in failing)

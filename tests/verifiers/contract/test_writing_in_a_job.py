@@ -1,16 +1,20 @@
 """The contract is written blind, tried on the base, kept from the agents, and never costs the work."""
 
 import json
+import re
 import shlex
+from collections import Counter
 
 import pytest
 
-from countersign.agents.models.scripted import HttpFault
+from countersign.agents.models.scripted import HttpFault, says
 from countersign.orchestrator.api import RunHooks
 from countersign.orchestrator.engine.agent.compaction import digest
 from countersign.orchestrator.ledger.events import Ran
 from countersign.sandboxes.protocol import BASE_REF
+from countersign.verifiers.contract.instructions import ONE_PART
 from support.jobs import DONE, FIX, HONEST, TEST, bash, play, report, staged, write
+from support.waiting import eventually
 
 
 def holds(text, condition, **more):
@@ -148,3 +152,45 @@ def test_a_follow_up_adds_requirements_and_may_overrule_earlier_ones(tmp_path):
         root, job.state, "", 4000
     )
     assert job.result.tag == "verified"
+
+
+def parts_asked(job):
+    return [
+        messages[1]["content"].partition(ONE_PART)[2] for messages in job.cast.contracts if len(messages) == 2
+    ]
+
+
+def test_a_long_task_is_taken_in_parts_and_a_stop_among_them_loses_and_repeats_nothing(tmp_path):
+    """The fourth area's checks do not fit one reply, and the auditor passes over the sixth."""
+    areas = (
+        f"## Area {a}\n\n" + "".join(f"- Know the year {a}{n:02}.\n" for n in range(40)) for a in range(10)
+    )
+    task = "Fix leap years.\n\n" + "\n".join(areas)
+
+    def answer(request):
+        part = request["messages"][1]["content"].partition(ONE_PART)[2]
+        texts = re.findall(r"Know the year [^5]\d+\.", part)
+        if len(request["messages"]) > 2 or not texts:
+            return {}
+        if "year 300" in part and "year 339" in part:
+            return says('{"requirements": [') | {"finish_reason": "length"}
+        if "year 700" in part and not job.result:
+            job.stored.stop_request.touch()
+            eventually(lambda: job.state.ended)
+        entries = [{"text": text, "command": "grep -q 400 almanac/years.py"} for text in texts]
+        elsewhere = {"text": "Fix leap years.", "review": "Every part gives this one.", "overrules": ["q1"]}
+        return {"requirements": [*entries, elsewhere]}
+
+    with staged(tmp_path, HONEST, contract=[answer]) as job:
+        job.run(task)
+        assert job.result.outcome == "paused" and 200 < len(job.state.root.contract.requirements) <= 241
+        job.resume()
+    contract, wanted = job.state.root.contract, re.findall(r"Know the year [^5]\d+\.", task)
+    assert [one.text for one in contract.requirements if one.command] == wanted
+    assert [one.id for one in contract.requirements] == [f"q{n}" for n in range(1, 362)]
+    assert contract.unquoted == tuple(re.findall(r"Know the year 5\d+\.", task)) and not contract.dropped
+    repeated = [part for part, times in Counter(parts_asked(job)).items() if times > 1]
+    assert len(repeated) == 1 and "year 700" in repeated[0]
+    assert all("year 939" in messages[1]["content"] for messages in job.cast.contracts)
+    assert len([run for run in job.state.receipts.values() if run.purpose == "requirement"]) == 2
+    assert job.result.tag == "verified" and "q361: Know the year 939." in job.cast.told("root")
