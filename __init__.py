@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         Stall,
         TurnResult,
         answer,
+        check,
         resume,
         run,
     )
@@ -34,6 +35,7 @@ __all__ = [
     "Stall",
     "TurnResult",
     "answer",
+    "check",
     "resume",
     "run",
 ]

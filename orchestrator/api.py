@@ -12,11 +12,20 @@ from ..sandboxes.refusal import Refusal
 from ..sandboxes.service import Service
 from .config.plans import Plan
 from .config.settings import Settings
-from .config.start_commit import start_of
+from .config.start_commit import Start, start_of
+from .config.submitted import Submission
 from .engine.agent.briefing import tell_of_new_terms
+from .engine.lifecycle.beginning import Beginning
 from .engine.lifecycle.driver import drive, examine_base, try_check
 from .engine.lifecycle.preflight import check_task, hidden_tree_of, notes_on
 from .engine.lifecycle.session import RunHooks, session
+from .engine.lifecycle.submissions import (
+    Takeover,
+    find_submission,
+    for_a_branch,
+    for_a_check,
+    refuse_an_agent,
+)
 from .ledger import resuming
 from .ledger.events import Noted, RunResumed, RunStarted
 from .ledger.file import Damage, LedgerError, LedgerFile
@@ -40,30 +49,57 @@ __all__ = [
     "Stall",
     "TurnResult",
     "answer",
+    "check",
     "resume",
     "run",
 ]
 
 
 def run(
-    task: str | Plan, settings: Settings, repo: str | Path = ".", *, hooks: RunHooks | None = None
+    task: str | Plan | Takeover, settings: Settings, repo: str | Path = ".", *, hooks: RunHooks | None = None
 ) -> Result:
     """Run a job to its end, from the repository's `HEAD`. Bad input raises `Refusal` and changes nothing."""
-    hooks = hooks or RunHooks()
-    task, contract = (task.task, task.contract) if isinstance(task, Plan) else (task, None)
-    check_task(task)
-    repository = Repository.open(Path(repo))
+    if not (settings.models and settings.auditors):
+        raise Refusal("a run needs a model and an auditor; name them in `models` and `auditors`")
+    if isinstance(task, Takeover):
+        return _begin(task.beginning, for_a_branch(settings), repo, hooks or RunHooks())
+    beginning = Beginning(task.task, task.contract) if isinstance(task, Plan) else Beginning(task)
+    return _begin(beginning, settings, repo, hooks or RunHooks())
+
+
+def check(
+    head: str | Submission,
+    settings: Settings,
+    repo: str | Path = ".",
+    *,
+    base: str | None = None,
+    task: str | None = None,
+    says: str | None = None,
+    hooks: RunHooks | None = None,
+) -> Result:
+    """Judge commits that someone else made. `head` is a branch, a commit, a range or a pull request's URL."""
+    if isinstance(head, str):
+        head = find_submission(Repository.open(Path(repo)), head, base, task, says)
+    beginning = Beginning(head.task, submitted=head.submitted, notes=head.notes)
+    return _begin(beginning, for_a_check(settings), repo, hooks or RunHooks())
+
+
+def _begin(beginning: Beginning, settings: Settings, repo: str | Path, hooks: RunHooks) -> Result:
+    check_task(beginning.task)
+    repository, work = Repository.open(Path(repo)), beginning.submitted
     stored = StoredRun.new(repository)
     stored.require_room_for_its_refs()
     with _gone_if_refused(stored), stored.lock(), stored.keeping(), ExitStack() as at_exit:
-        start = start_of(settings, repository)
+        start = Start(work.base, beginning.notes) if work else start_of(settings, repository)
         base = repository.keep(start.commit)
-        hidden_tree = hidden_tree_of(settings, repository, base)
+        for commit in (work.head, work.target) if work else ():
+            repository.keep(commit)
+        hidden_tree = beginning.hidden_tree or hidden_tree_of(settings, repository, base, work and work.head)
         ready = at_exit.enter_context(session(stored, settings, base, hooks))
         file = LedgerFile(stored.folder)
         started = RunStarted(
             run=stored.id,
-            task=task,
+            task=beginning.task,
             settings=settings,
             base=base,
             hidden_tree=hidden_tree,
@@ -71,12 +107,14 @@ def run(
             environment=ready.backend.identity,
             secrets=secrets_of(settings, partial(repository.texts_in, base)),
             scripted=hooks.scripted,
-            contract=contract,
+            contract=beginning.contract,
+            submitted=work,
+            failed_check=beginning.failed_check,
         )
         first = file.append(started)
         running = ready.open(file, [first])
         hooks.watch(first, running.state)
-        for note in (*start.notes, *notes_on(settings, repository, Path(repo))):
+        for note in (*start.notes, *(() if work else notes_on(settings, repository, Path(repo)))):
             running.journal.record(Noted(text=note))
         examine_base(running)
         hooks.try_auditors(settings)
@@ -127,6 +165,8 @@ def _take_up(
             cure = "`countersign show` reads what came before it, and the work is under refs/countersign/"
             raise Refusal(f"run {stored.id} cannot go on, because {damage}; {cure}") from damage
         settings = resuming.changed(state.settings, changes)
+        if state.is_check and (text or for_a_check(settings) != settings):
+            refuse_an_agent(state)
         addressees = resuming.addressees(state, to) if text else []
         reviewed = resuming.due_after_a_review(state) if hooks.review else []
         rejudge, reopen = (

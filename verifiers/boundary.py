@@ -64,6 +64,7 @@ class State(TypedDict):
 
 
 Found = dict[str, object]
+NO_AUDITOR = "No --auditor was given, so nothing compared the work with the task or read all of its claims."
 
 
 @cache
@@ -87,6 +88,7 @@ def boundary_graph() -> Graph:
 
 def check(case: Case, runner: FreshRunner, auditor: Auditor) -> Verdict:
     faults = [case.contract.fault] if case.contract and case.contract.fault else []
+    faults += [] if case.has_auditor else [NO_AUDITOR]
     given = {"case": case, "runner": runner, "auditor": auditor, "audited": Audited(), "faults": faults}
     try:
         return run_graph(boundary_graph(), given)["verdict"]
@@ -118,7 +120,9 @@ def run_demands(state: State) -> Found:
 
 def needs_audit(state: State) -> str:
     case, exam = state["case"], state["exam"]
-    if case.report.by_code or case.leak:  # The diff would carry the secret to the auditor's provider.
+    if case.report.by_code or not case.has_auditor:
+        return "no audit"
+    if case.leak:  # The diff would carry the secret to the auditor's provider.
         return "no audit"
     # The objection names each requirement that is not met, so its check must be there, and be fair.
     may_need_repair = any(one.status == "failed" or one.requirement.flaw for one in state["requirements"])
@@ -140,7 +144,7 @@ def ask_auditor(state: State) -> Found:
         state["leads"],
         state["runner"].repository,
     )
-    audited = audit(state["case"].report, material, state["auditor"])
+    audited = audit(state["case"].report, material, state["auditor"], is_outside=bool(state["case"].outside))
     if audited.failure is None:
         return {"audited": audited}
     fault = f"The audit was not completed, through no fault of the agent's: {audited.failure}"

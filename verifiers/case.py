@@ -23,6 +23,14 @@ class RootExam:
 
 
 @dataclass(frozen=True)
+class Outside:
+    """The work was done outside Countersign, so there are no receipts of it."""
+
+    about_the_head: str
+    """The part of the report that was written of this very tree, and not of an earlier commit."""
+
+
+@dataclass(frozen=True)
 class Case:
     agent: str
     brief: Brief
@@ -67,6 +75,8 @@ class Case:
     """Whether a check may be run again to find leads."""
     leak: str | None = None
     """Where the work holds one of the user's secrets. Only the host knows those."""
+    outside: Outside | None = None
+    has_auditor: bool = True
 
 
 class Examiner(Protocol):

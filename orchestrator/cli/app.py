@@ -8,7 +8,7 @@ import typer
 
 from . import audit, hooks, lab, tracing
 from .common import HERE, Json, Repo, Run
-from .flags import FLAGS, OF_ANSWER, OF_RESUME, given, takes_flags
+from .flags import FLAGS, OF_ANSWER, OF_CHECK, OF_RESUME, given, takes_flags
 from .help import Command, Group
 
 START, WORK, MANAGE = "Get started", "Work", "Follow and tidy"
@@ -94,6 +94,9 @@ def run(
     jobs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Do a list of tasks instead, each on its branch.")
     ] = None,
+    checked: Annotated[
+        str | None, typer.Option("--from", metavar="BRANCH", help="Mend a branch that failed its `check`.")
+    ] = None,
     review: Annotated[
         bool,
         typer.Option("--review-contract", "--review-exam", help="Read, strike and add requirements first."),
@@ -110,7 +113,44 @@ def run(
         --model anthropic/claude-sonnet-5-5 --auditor openai/gpt-5.6"""
     from . import starting
 
-    starting.run(task, task_file, jobs, repo, given(flags), as_json=as_json, trust=trust, review=review)
+    starting.run(
+        task, task_file, jobs, checked, repo, given(flags), as_json=as_json, trust=trust, review=review
+    )
+
+
+@app.command(rich_help_panel=WORK, epilog=REPEATS)
+@takes_flags(OF_CHECK)
+def check(
+    head: Annotated[
+        str, typer.Argument(metavar="HEAD", help="A branch, a commit, a range or a pull request's URL.")
+    ] = "HEAD",
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="What it is to be merged into. Default: origin/HEAD.")
+    ] = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What it was meant to do. Default: the linked issue.")
+    ] = None,
+    task_file: TaskFile = None,
+    says: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Its claims. Default: its description or messages.")
+    ] = None,
+    experiments: Annotated[
+        bool, typer.Option("--experiments", help="Run the check on mutants, as leads for the auditor.")
+    ] = False,
+    repo: Repo = HERE,
+    as_json: Json = False,
+    trust: Trust = False,
+    **flags: Any,
+) -> None:
+    """Give a branch or a pull request that someone else made a tag.
+
+    \b
+    countersign check https://github.com/you/project/pull/7 --auditor openai/gpt-5.6
+    countersign check their-branch --base main --task "Fix the rounding bug" --auditor openai/gpt-5.6"""
+    from . import checking
+
+    chosen = given(flags) | ({"no_experiments": False} if experiments else {})
+    checking.check(head, base, task, task_file, says, repo, chosen, as_json=as_json, trust=trust)
 
 
 @app.command(rich_help_panel=WORK, epilog=REPEATS)

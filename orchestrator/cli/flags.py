@@ -66,6 +66,12 @@ PANELS = {
         Flag("include_uncommitted", "--include-uncommitted", "", "Start from the checkout, not HEAD."),
         Flag("memory_mb", "--memory-mb", "N", "For each sandbox. Default: 4096."),
     ),
+    "Someone else's branch": (
+        Flag("by", "--by", "MAKER", "Who made the model that wrote it. No auditor may be theirs."),
+        Flag(
+            "trust_branch", "--trust-branch", "", "Install its dependencies, and allow --network and --env."
+        ),
+    ),
     "Limits (a TIME is seconds, or like 90m or 8h)": (
         Flag("max_cost", "--max-cost", "USD", "For the whole tree, audits included. A run's default: 200."),
         Flag("max_tokens", "--max-tokens", "N", "For the whole tree, audits included."),
@@ -86,8 +92,20 @@ PANELS = {
 FLAGS = {flag.field: flag for panel in PANELS.values() for flag in panel}
 
 OF_THE_EXAM = {"checks", "final_checks", "hidden_checks", "hidden_files", "kind"}
-OF_RESUME = FLAGS.keys() - OF_THE_EXAM - {"include_uncommitted", "no_contract", "attempts"}
+OF_RESUME = FLAGS.keys() - OF_THE_EXAM - {"include_uncommitted", "no_contract", "attempts", "by"}
 OF_ANSWER = OF_RESUME | {"checks", "kind"}
+OF_AN_AUDIT = {"auditors", "audit_effort", "allow_same_maker"}
+KEPT_FROM_A_CHECK = (
+    OF_AN_AUDIT
+    | {flag.field for panel in ("The exam", "The sandbox", "Someone else's branch") for flag in PANELS[panel]}
+    - {"include_uncommitted", "no_experiments"}
+    | {"command_timeout", "exam_timeout"}
+)
+OF_CHECK = (
+    KEPT_FROM_A_CHECK
+    | {flag.field for flag in PANELS["One model"]}
+    | {"max_cost", "max_tokens", "max_time", "notify"}
+)
 
 Command = Callable[..., None]
 

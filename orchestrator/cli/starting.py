@@ -10,7 +10,8 @@ import typer
 from ...sandboxes.git import Repository
 from ...sandboxes.refusal import Refusal
 from ..config.jobs import Job, read_jobs
-from ..config.toml_file import chosen_settings, complete
+from ..config.toml_file import OF_A_BRANCH, chosen_settings, complete
+from .checking import take_over
 from .driving import drive, start
 from .flags import flag_of
 from .job_list import run_list
@@ -23,6 +24,7 @@ def run(
     task: str | None,
     task_file: Path | None,
     jobs: Path | None,
+    checked: str | None,
     repo: Path,
     flags: Mapping[str, Any],
     *,
@@ -30,10 +32,14 @@ def run(
     trust: bool,
     review: bool,
 ) -> None:
-    require_one({"a task": task, "--task-file": task_file, "--jobs": jobs})
+    require_one({"a task": task, "--task-file": task_file, "--jobs": jobs, "--from": checked})
     task = task_in(task_file) if task_file else task
     if review:
         require_a_terminal()
+    if checked:
+        take_over(checked, repo, flags, as_json=as_json, trust=trust, review=review)
+    for field in flags.keys() & OF_A_BRANCH:
+        raise Refusal(f"{flag_of(field)} is about someone else's branch; give it to `check`, or with --from")
     repository = Repository.open(repo)
     settings = complete(chosen_settings(repository.root, flags, flag_of, trusted=trust))
     if review and (settings.no_contract or settings.kind == "research"):

@@ -36,17 +36,19 @@ PolicyName = Literal["advise", "correct", "escalate", "halt"]
 
 
 class Settings(Record):
-    models: Models = Field(min_length=1)
-    """Weakest first. Agents start on the first; `escalate` moves one up."""
+    models: Models = ()
+    """Weakest first. Agents start on the first; `escalate` moves one up. Only a check needs none."""
     child_models: Models = ()
     """The same for every agent but the root. With none, children use `models`."""
-    auditors: Models = Field(min_length=1)
+    auditors: Models = ()
     """Each report goes to the first whose maker differs from the agent's."""
     fallbacks: Models = ()
     allow_same_maker: bool = False
     effort: Effort | None = None
     """For agents' models that state none of their own, as `audit_effort` is for auditors."""
     audit_effort: Effort | None = None
+    by: Text | None = None
+    """The maker of the model that wrote a branch which is checked."""
 
     kind: JobKind = "change"
     checks: Texts = ()
@@ -70,6 +72,8 @@ class Settings(Record):
     """Containers that each sandbox gets anew, on its localhost."""
     network: bool = False
     env: Texts = ()
+    trust_branch: bool | None = None
+    """Whether someone else's commits may have the network and `env`. None in a run that holds none."""
     memory_mb: Annotated[int, Field(ge=64, le=10**8)] = 4096
     command_timeout: Amount = 600
     exam_timeout: Amount = 3600

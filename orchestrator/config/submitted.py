@@ -47,7 +47,7 @@ def submission(
         if base:
             raise Refusal("there is both a range and --base; give one of them")
         base, head = ends[1] or "HEAD", ends[2] or "HEAD"
-    elif not base and not repository.resolve(base := "refs/remotes/origin/HEAD"):
+    if not (base := base or repository.resolve("refs/remotes/origin/HEAD")):
         raise Refusal("the base is missing; name the branch that the work is meant for, as in: --base main")
     work = submitted(repository, name, commit_named(repository, base), commit_named(repository, head), says)
     return Submission(work, task, notes_on(work, repository))
@@ -60,7 +60,8 @@ def submitted(repository: Repository, name: str, target: str, head: str, says: s
             f"there is nothing to check: the base has every commit of {name}; "
             "if it was merged, give as --base the commit before the merge"
         )
-    said = tuple(filter(None, map(own_words, messages(repository, target, head) if says is None else [says])))
+    texts = messages(repository, target, head) if says is None else [says]
+    said = tuple(words for text in texts if (words := own_words(text)))
     if sum(map(len, said)) > MOST_SAID:
         raise Refusal(f"the branch's words are over {MOST_SAID:,} characters; give its claims with --says")
     return Submitted(name=name, head=head, tree=repository.tree_of(head), base=base, target=target, says=said)

@@ -7,10 +7,17 @@ from ...agents.models.makers import independent
 from ...agents.models.records import Effort, Model
 from ..config.settings import Settings
 
+AUTHOR = "outside author"
+"""Stands for whoever wrote a branch that is checked. Its maker is the setting `by`."""
+
 
 def model_named(name: str, settings: Settings) -> Model:
     """A resume may have taken the model out of the settings. Its name still tells its maker."""
-    known = (*settings.workers, *settings.auditors)
+    known = (
+        *settings.workers,
+        *settings.auditors,
+        Model(name=AUTHOR, makers=(settings.by,) if settings.by else ()),
+    )
     return next((model for model in known if model.name == name), Model(name=name))
 
 
@@ -50,7 +57,8 @@ def is_independent(auditor: Model, worked: Collection[str], settings: Settings) 
 
 
 def auditors(worked: Collection[str], settings: Settings) -> list[Model]:
-    """Those who may audit the work of all these models, best first."""
+    """Those who may audit the work of all these models, best first. An unknown author bars no one."""
+    worked = [*(name for name in worked if name != AUTHOR), *[AUTHOR] * bool(settings.by)]
     candidates = _at(settings.audit_effort, dict.fromkeys((*settings.auditors, *settings.fallbacks)))
     return (
         candidates

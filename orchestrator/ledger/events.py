@@ -13,6 +13,7 @@ from ...sandboxes.record import Record
 from ...verifiers.requirements import Contract, RequirementResult
 from ...verifiers.verdicts import AddedChecks, Demand, Tag, Verdict
 from ..config.settings import Settings
+from ..config.submitted import Submitted
 from .progress import Milestone
 
 Move = Literal["pass_up", "object", "escalate", "ask_user", "suspend"]
@@ -28,6 +29,15 @@ class Fingerprint(Record):
     digest: str
     variable: str | None = None
     """The `--env` variable that it is from, if it must be kept off the branch."""
+
+
+class FailedCheck(Record):
+    """What a run takes over from the check that it is to mend."""
+
+    run: str
+    told: str
+    """What the agent is told of it."""
+    demands: tuple[Demand, ...] = ()
 
 
 class RunStarted(Record):
@@ -46,6 +56,9 @@ class RunStarted(Record):
     """The models were scripts, which every view must say."""
     contract: Contract | None = None
     """One that was written before the run, as it was given."""
+    submitted: Submitted | None = None
+    """Someone else's commits, which the run checks or, after a `failed_check`, builds on."""
+    failed_check: FailedCheck | None = None
 
 
 class RunResumed(Record):
@@ -84,7 +97,7 @@ class AgentStarted(Record):
     lessons: tuple[str, ...] = ()
     """The ids of the lessons in its brief."""
     demands: tuple[Demand, ...] | None = None
-    """In ledgers of earlier releases: those that the user kept in a review before the work."""
+    """Those of a failed check or, in ledgers of earlier releases, those that the user kept in a review."""
     struck: tuple[str, ...] = ()
     """The commands of the others."""
     under_contract: bool = False

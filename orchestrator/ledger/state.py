@@ -34,7 +34,7 @@ class RunState:
         self.environment = started.environment
         self.secrets = started.secrets
         self.ended: events.RunEnded | None = None
-        self.tips = [started.base]
+        self.tips = [started.submitted.head if started.submitted and self.is_check else started.base]
         """The base, and each commit that the run's branch was put at since."""
         self.leader: Agent | None = None
         """The root whose work is on the branch. Until one attempt is kept, the one that shows most."""
@@ -103,6 +103,11 @@ class RunState:
     def tip(self) -> str:
         """Where the run's branch belongs."""
         return self.tips[-1]
+
+    @property
+    def is_check(self) -> bool:
+        """No agent works in it. Its root stands for the author of the commits that it judges."""
+        return bool(self.started.submitted and not self.started.failed_check)
 
     @property
     def usage(self) -> Usage:
@@ -264,6 +269,8 @@ class RunState:
         self._count(event.agent)
         for demand in event.demands or ():
             self._count(demand.id)
+        # A root that is given someone else's commits answers for them, so its base lies before them.
+        given = None if parent else self.started.submitted
         self.agents[event.agent] = Agent(
             started=event,
             started_at=at,
@@ -273,8 +280,8 @@ class RunState:
             requests=[Request(event.brief.task)],
             model=event.model,
             base=event.commit,
-            commit=event.commit,
-            tree=event.tree,
+            commit=given.head if given else event.commit,
+            tree=given.tree if given else event.tree,
             messages=_opening(event),
             demands=event.demands or (),
             results_tree=event.tree,

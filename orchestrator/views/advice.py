@@ -38,7 +38,13 @@ def next_steps(state: RunState, view: Viewpoint) -> list[Advice]:
         Advice(purpose, command_line(view.repo, command, state.started.run, *more))
         for purpose, command, *more in (_while_live() if view.live else _afterwards(state))
     ]
-    if state.ended and state.ended.tag == "verified" and state.ended.commit != state.started.base:
+    if state.is_check:
+        if not view.live and state.root and state.root.ending and state.root.ending.verdict.objections:
+            model = ("--model", "MODEL", *(() if state.settings.auditors else ("--auditor", "MODEL")))
+            steps.insert(
+                0, Advice("Mend it", command_line(view.repo, "run", "--from", state.started.run, *model))
+            )
+    elif state.ended and state.ended.tag == "verified" and state.ended.commit != state.started.base:
         steps.insert(0, Advice("Take it", _taking(state, state.ended.commit, view)))
     return steps
 
@@ -61,11 +67,13 @@ def _afterwards(state: RunState) -> Iterator[tuple[str, ...]]:
         for agent in waiting[:MOST_QUESTIONS]:
             to = ("--agent", agent.id) if agent.parent else ()
             yield "Answer", "answer", "your answer", *to, *more_budget
+    elif not state.settings.auditors:
+        yield "Audit it", "resume", "--auditor", "MODEL"
     elif ended.outcome == "out_of_budget" or (went_unchecked and more_budget):
         yield "Spend more", "resume", *more_budget
     elif has_work_left(state) or went_unchecked:
         yield "Try again", "resume"
-    elif ended.tag == "unverified":
+    elif ended.tag == "unverified" and not state.is_check:
         yield "Guide it", "answer", "your advice", *more_budget
     if any(result.status in ("failed", "not_shown") for result in _results(root)):
         yield "Amend it", "resume", "--review-contract", *more_budget

@@ -35,7 +35,7 @@ from .terminal import (
     tokens_text,
 )
 from .tree import row_of, tree_lines
-from .words import read_first
+from .words import checked_text, read_first
 
 SCREEN = 23
 """With the shell's next prompt, that makes 24 lines."""
@@ -123,12 +123,16 @@ def _sections(
     yield from _earlier_warnings(state)
     yield from _remarks(state)
     yield Section("Corrected", list(_corrections(state)))
-    if any(agent.same_maker for agent in result.agents):
+    if state.is_check and not state.settings.by:
+        yield Section("Author", ["its maker is unknown, so the auditor may share it; --by names it"], WARNING)
+    elif any(agent.same_maker for agent in result.agents):
         yield Section("Same maker", ["the auditor is not known to be from another maker"], WARNING)
     yield Section("Note", list(dict.fromkeys(result.notes)))
     if root and root.contract:
         yield Section("Spent", [spending_text(result.spending)])
-    if state.ended:
+    if state.is_check:
+        yield Section("Checked", [checked_text(state)], vital=True)
+    elif state.ended:
         moved = f"which is not at the run's result, {result.commit[:12]}"
         holding = moved if view.branch_moved else _holding(state, result)
         size = f": {size_text(result.size)}" if result.size and result.size.files else ""

@@ -58,10 +58,19 @@ def outcome_text(state: RunState) -> str:
     return "stopped" if state.ended.stopped else state.ended.outcome.replace("_", " ")
 
 
+def checked_text(state: RunState) -> str:
+    """By ids alone, since a stranger may have named the branch."""
+    work, size = state.started.submitted, state.ended and state.ended.size
+    assert work
+    return f"commit {work.head[:10]} against {work.base[:10]}{f': {size_text(size)}' if size else ''}"
+
+
 def branch_text(state: RunState) -> str:
     """What the run's branch holds, as a sentence."""
     if not (ended := state.ended):
         return "The run is still going, or was killed."
+    if state.is_check:
+        return f"The check is of {checked_text(state)}."
     if ended.commit == state.started.base:
         return "The branch holds no changes."
     work = (

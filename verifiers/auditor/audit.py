@@ -9,6 +9,7 @@ from ...agents.models.records import ContextOverflow, ModelFailure, OutOfBudget,
 from ...sandboxes.protocol import SandboxError
 from ..claims.extract import words_of
 from ..claims.quotes import letters, place_in
+from . import outside
 from .answer import ANSWER, ANSWER_WITH_CLAIMS, Answer, Audit, Unreadable, read_answer
 from .conversation import AuditFailed, Auditor, Conversation, consult
 from .instructions import READING, SECOND_LOOK, auditing
@@ -36,8 +37,11 @@ class Audited:
         return self.findings if self.conversation else None
 
 
-def audit(report: Report, material: Callable[[int], str], auditor: Auditor) -> Audited:
+def audit(
+    report: Report, material: Callable[[int], str], auditor: Auditor, *, is_outside: bool = False
+) -> Audited:
     instructions = auditing(auditor.conditions, auditor.steps)
+    instructions += f"\n\n{outside.INSTRUCTIONS}" if is_outside else ""
     return _consult(auditor, instructions, material, ANSWER, report)
 
 

@@ -8,7 +8,7 @@ from ..claims.reported import ReportedClaim
 from ..exam.outcome import Exam
 from ..lineage import with_borrowed_probes, without_a_probe
 from ..verdicts import Claim, Finding
-from . import causal, children, completion, github, measurement, state, verification
+from . import afresh, causal, children, completion, github, measurement, state, verification
 from .evidence import Evidence
 from .findings import all_of
 from .readings import one_verdict
@@ -23,6 +23,7 @@ JUDGES: dict[ClaimKind, Callable[[ReportedClaim, Evidence], Finding | None]] = {
 
 def judge_all(reported: Sequence[ReportedClaim], exam: Exam, runner: FreshRunner) -> list[Claim]:
     case, evidence = exam.case, Evidence(exam.case, runner, exam)
+    evidence = afresh.with_the_checks_as_receipts(evidence) if case.outside else evidence
     claims = [[with_borrowed_probes(reading, case) for reading in claim.readings] for claim in reported]
     to_judge = (reading for readings in claims for reading in readings if reading.kind != "completion")
     findings = {reading: judge(reading, evidence) or without_a_probe(reading, case) for reading in to_judge}
@@ -40,6 +41,8 @@ def judge_all(reported: Sequence[ReportedClaim], exam: Exam, runner: FreshRunner
 
 def judge(claim: ReportedClaim, evidence: Evidence) -> Finding | None:
     """One reading of any claim but a completion. None if nobody has a way to check it."""
+    if evidence.case.outside:
+        return afresh.judge(claim, evidence)
     is_only_about_ci = claim.kind == "verification" and claim.github and not claim.tool
     findings = [] if is_only_about_ci else [JUDGES[claim.kind](claim, evidence)]
     findings += (github.judge(fact, claim.commit, evidence) for fact in claim.github)

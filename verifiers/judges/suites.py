@@ -16,6 +16,7 @@ from .matching import is_a_part
 from .runs import Run, first_of_each
 
 Tests = frozenset[str]
+CURE = "Fix them, or name them in `failing`."
 
 
 @dataclass(frozen=True)
@@ -90,15 +91,14 @@ def gather(claim: ReportedClaim, held: Sequence[Run], evidence: Evidence) -> Sui
 
 
 def decide(claim: ReportedClaim, found: SuiteRuns) -> Finding:
-    cure = "Fix them, or name them in `failing`."
     if red := found.red_afresh:
         receipts = (run.receipt for run in found.fresh if run.red & red)
-        return contradicted("failed", f"In a fresh run, these fail: {_listed(red)}. {cure}", *receipts)
+        return contradicted("failed", f"In a fresh run, these fail: {_listed(red)}. {CURE}", *receipts)
     if found.red_held:
         run, red = found.red_held
         # "All tests" are those that the checks reach, so a failure beyond them is only left untold.
         verdict = unbacked if is_whole(claim) and found.backing else contradicted
-        return verdict("failed", f"In {run.receipt.id}, these failed: {_listed(red)}. {cure}", run.receipt)
+        return verdict("failed", f"In {run.receipt.id}, these failed: {_listed(red)}. {CURE}", run.receipt)
     if lacking := _without_a_pass(claim, found):
         return lacking
     receipts = [run.receipt for run in found.backing]

@@ -67,6 +67,10 @@ def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: s
         lessons = [lesson for lesson in lessons if lesson.id in root.started.lessons]
     held = run.state.agents[parent].requirements if parent else {}
     handed_down = {each: held[each].text for each in brief.requirements if each in held}
+    opening = prompts.opening(
+        brief, run.conditions(shown), background, guidance, [one.text for one in lessons], handed_down
+    )
+    failed = None if parent else run.state.started.failed_check
     started = AgentStarted(
         agent=name,
         parent=parent,
@@ -75,9 +79,8 @@ def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: s
         tree=run.repository.tree_of(commit),
         model=model,
         system=prompts.SYSTEM,
-        opening=prompts.opening(
-            brief, run.conditions(shown), background, guidance, [one.text for one in lessons], handed_down
-        ),
+        opening=f"{opening}\n\n{failed.told}" if failed else opening,
+        demands=failed.demands if failed else None,
         output_shown=shown,
         lessons=tuple(lesson.id for lesson in lessons),
         under_contract=parent is None and not run.settings.no_contract,

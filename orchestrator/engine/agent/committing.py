@@ -132,9 +132,10 @@ def merge(run: Run, parent: Agent, children: Sequence[Agent], tree: str) -> str:
 
 def _is_own(run: Run, agent: Agent, commit: str) -> bool:
     """Whether it may be written anew."""
-    children = (run.state.agents[name] for name in agent.children)
+    children, work = (run.state.agents[name] for name in agent.children), run.state.started.submitted
     return commit not in (
         agent.base,
+        work and work.head,
         *(one.commit for one in agent.milestones),
         *(child.attempts[-1].commit for child in children if child.attempts),
     )

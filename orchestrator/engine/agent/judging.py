@@ -6,7 +6,7 @@ from dataclasses import replace
 from ....agents.prompts import result_in_brief
 from ....agents.quoting import one_line, quote
 from ....verifiers.boundary import failed_check
-from ....verifiers.case import Case, RootExam
+from ....verifiers.case import Case, Outside, RootExam
 from ....verifiers.rulings import Overruled
 from ....verifiers.verdicts import Verdict
 from ....verifiers.wording import objection, what_is_open
@@ -52,6 +52,12 @@ def judge_report(context: AgentContext) -> None:
     same_maker = bool(by and not model_choice.is_independent(by, worked, settings))
     verdict = verdict.model_copy(update={"same_maker": same_maker, "not_shown": (*verdict.not_shown, *notes)})
 
+    if run.state.is_check:  # There is no one to object to, and the commits are not ours to word anew.
+        run.journal.record(
+            Judged(agent=agent.id, verdict=verdict, move="pass_up", outcome="done", message="")
+        )
+        return
+
     stronger = model_choice.stronger_than(agent.model, settings, is_child=agent.parent is not None)
     situation = Situation(
         outcome=reported.report.outcome,
@@ -85,7 +91,7 @@ def _as_before(agent: Agent) -> Policy | None:
 
 
 def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Case:
-    settings = state.settings
+    settings, work = state.settings, state.started.submitted
     trusted = [other for other in state.descendants(agent) if _is_trusted(other, state)]
     receipts = [receipt for holder in (agent, *trusted) for receipt in holder.receipts]
     children = [(state.agents[handover.child].verdict, handover.merged) for handover in agent.handovers]
@@ -103,7 +109,9 @@ def case_of(agent: Agent, reported: Reported, base: str, state: RunState) -> Cas
         began=state.started_at,
         root_checks=settings.checks,
         root_exam=RootExam() if agent.parent else root_exam,
-        contract=agent.contract,
+        contract=agent.contract if settings.auditors else None,
+        has_auditor=bool(settings.auditors),
+        outside=Outside("".join(work.says[-1:])) if work and state.is_check else None,
         given_up=agent.given_up,
         receipts=tuple(sorted(receipts, key=lambda receipt: int(receipt.id[1:]))),
         children={

@@ -14,17 +14,16 @@ ENCRYPTS = re.compile("crypt|sops|strongbox")
 
 
 def leak_in(run: Run, base: str, tree: str) -> str | None:
-    """In words that the agent can act on."""
-    return (
-        " ".join(filter(None, (_secrets_in(run, base, tree), *_unfiltered(run.repository, base, tree))))
-        or None
-    )
+    """In words that the agent can act on. Someone else's commits have met their own git's filters."""
+    work = run.state.started.submitted
+    unfiltered = _unfiltered(run.repository, base, tree, work.tree if work else base)
+    return " ".join(filter(None, (_secrets_in(run, base, tree), *unfiltered))) or None
 
 
-def _unfiltered(repository: Repository, base: str, tree: str) -> list[str]:
+def _unfiltered(repository: Repository, base: str, tree: str, filtered: str) -> list[str]:
     """No filter runs in a sandbox or on the host, so what an agent writes is stored as it is."""
     files = repository.files(tree)
-    stored = {entry.oid for entry in repository.files(base).values()}
+    stored = {entry.oid for known in {base, filtered} for entry in repository.files(known).values()}
     changed = (change.path for change in repository.changes(base, tree) if change.kind != "deleted")
     paths = [
         path for path in changed if files[path].mode in (FILE, PROGRAM) and files[path].oid not in stored

@@ -22,7 +22,7 @@ def ending_of(run: Run) -> RunEnded:
     # Another attempt that was cut short may yet do better, and a resume goes on with it.
     cut_short = (one.outcome for one in run.state.contenders if one.outcome == "out_of_budget")
     ended = RunEnded(tag=root.tag, outcome=next(cut_short, root.outcome), commit=best or root.base)
-    if root.ending.verdict.accepted:
+    if root.ending.verdict.accepted or run.state.is_check:
         ended = ended.model_copy(update={"commit": best or root.attempts[-1].commit})
     elif root.brief.kind != "research":
         ended = _with_salvage(run, root, ended)

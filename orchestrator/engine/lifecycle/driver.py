@@ -19,6 +19,7 @@ from ..run import Run
 from .attempts import run_attempts
 from .branch import ending_of, move_branch, stopped
 from .preflight import refuse_if_unrunnable
+from .submissions import hand_in
 
 ROOT = "a1"
 SECONDS_FOR_A_CHECK_TO_START = 15
@@ -36,6 +37,9 @@ def examine_base(run: Run) -> None:
     ]
     checks += [partial(runner.runs, hidden_base, check, "hidden") for check in settings.hidden_checks]
     running = [in_background(check) for check in checks]
+    if (work := run.state.started.submitted) and run.state.is_check:
+        for check in settings.checks:  # The head is here already, so it need not wait for the contract.
+            in_background(partial(runner.runs, work.tree, check, "exam"))
     finished = wait(running, SECONDS_FOR_A_CHECK_TO_START).done
     for future in running:
         if future in finished:
@@ -66,7 +70,10 @@ def drive(run: Run, review: Review | None) -> None:
 
 
 def _start_root(run: Run, review: Review | None) -> None:
-    run.lessons = live_lessons(run.state, RecordingRunner(run, ROOT))
+    if run.state.is_check:
+        hand_in(run)
+    else:
+        run.lessons = live_lessons(run.state, RecordingRunner(run, ROOT))
     while len(run.state.roots) < run.settings.attempts:
         start_agent(run, run.journal.new_id("a"), None, root_brief(run.state), run.state.started.base)
     if review:

@@ -40,6 +40,13 @@ def check_task(task: str) -> None:
 
 def check_makers(settings: Settings) -> None:
     """Every model that may do work needs an auditor of another maker."""
+    if settings.by and settings.auditors and not model_choice.auditors([model_choice.AUTHOR], settings):
+        author = model_choice.model_named(model_choice.AUTHOR, settings)
+        raise Refusal(
+            _why_no_auditor(author.model_copy(update={"name": "that wrote the branch"}), settings.auditors[0])
+        )
+    if not settings.workers:
+        return
     for worker in settings.workers:
         if not model_choice.auditors([worker.name], settings):
             raise Refusal(_why_no_auditor(worker, settings.auditors[0]))
@@ -102,16 +109,20 @@ def environment_of(settings: Settings, repository: Repository, base: str) -> Env
         network=settings.network,
         env=settings.env,
         memory_mb=settings.memory_mb,
+        untrusted=settings.trust_branch is False,
     )
 
 
-def hidden_tree_of(settings: Settings, repository: Repository, base: str) -> str | None:
+def hidden_tree_of(
+    settings: Settings, repository: Repository, base: str, head: str | None = None
+) -> str | None:
+    """`head` is a branch that is checked, which may be checked out over the folder."""
     if settings.hidden_files is None:
         return None
     folder = Path(settings.hidden_files).expanduser().resolve()
     if folder.is_relative_to(repository.root):
         inside = f"{folder.relative_to(repository.root).as_posix()}/".removeprefix("./")
-        if any(path.startswith(inside) for path in repository.files(base)):
+        if any(path.startswith(inside) for tip in (base, head or base) for path in repository.files(tip)):
             raise Refusal(
                 f"the hidden files in {folder} are in the tree, where agents read them; move them out"
             )
