@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...sandboxes.refusal import Refusal
+from ...sandboxes.terminal import without_escapes
 from ..config.start_commit import is_a_plan
 from ..config.text_files import MAX_BYTES, read_text, text_of
 
@@ -27,4 +28,4 @@ def task_in(file: Path) -> str:
         raise Refusal(f"{source} is empty; put the task in it")
     if is_a_plan(text):
         raise Refusal(f"{source} is a plan, whose checks agents must not read; give it to `run --plan`")
-    return text.strip("\n").rstrip()
+    return without_escapes(text).strip("\n").rstrip()

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.quoting import counted, some
+from ...verifiers.contract.outline import gist
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask, scrubber
 from ..ledger.resuming import waiting_for_the_user
@@ -192,7 +193,7 @@ def _stalled(state: RunState) -> list[Agent]:
 def _stall(agent: Agent) -> Iterator[Section]:
     if stall := stall_of(agent):
         if agent.parent:
-            yield Section("Stalled", [f"{agent.id}: {agent.started.brief.task}"])
+            yield Section("Stalled", [f"{agent.id}: {gist(agent.started.brief.task)}"])
         yield Section("Tried", stall.tried[::-1])
         yield Section("Red", [some(stall.red)] if stall.red else [])
         said_above = () if agent.parent else _because(agent)

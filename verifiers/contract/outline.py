@@ -59,7 +59,7 @@ def outline_of(task: str) -> Outline:
     begins = front.end() if front else 0
     starts = [begins, *(found.end() for found in LINE_END.finditer(task, begins)), len(task)]
     found: dict[str, Any] = {}
-    tokens = BLOCKS.parse(task[begins:], found)
+    tokens = BLOCKS.parse(task[begins:].replace("\u00a0", " "), found)
     before = [Block("front matter", 0, 0, front[0])] if front else []
     return Outline((*before, *_blocks(tokens, task, starts)), found.get("references", {}))
 

@@ -11,6 +11,7 @@ from ....sandboxes.git import Repository
 from ....sandboxes.git.objects import LINK
 from ....sandboxes.text import decode_text
 from ....verifiers.claims.quotes import same_words
+from ....verifiers.contract.parts import abridged
 from ....verifiers.exam.declared import with_defaults
 from ....verifiers.exam.may_edit import may_free
 from ....verifiers.verdicts import Claim
@@ -61,7 +62,7 @@ def start_agent(run: Run, name: str, parent: str | None, brief: Brief, commit: s
     root = run.state.root_of(run.state.agents[parent]) if parent else None
     model = brief.model or _first_model(run.state, root)
     shown = output_shown(run.gateway.context_tokens(model_choice.model_named(model, run.settings)))
-    background = root.brief.task if root else None
+    background = abridged(root.brief.task, shown, brief.task) if root else None
     lessons = run.lessons
     if root and len(run.state.contenders) > 1:  # Since a resume, another attempt's may have come to life.
         lessons = [lesson for lesson in lessons if lesson.id in root.started.lessons]

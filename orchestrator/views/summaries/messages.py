@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ....agents.quoting import counted, one_line
 from ....sandboxes.git import Change
+from ....verifiers.contract.outline import gist
 from ....verifiers.requirements import Requirement
 from ...ledger.agent import Agent, Attempt
 from ...ledger.masking import Mask, public_scrubber
@@ -91,7 +92,7 @@ def _of_a_report(
 def groundwork_message(state: RunState, agent: Agent, changes: Sequence[Change], tasks: Sequence[str]) -> str:
     """For what a parent wrote before it delegated, when it has not reported yet."""
     clean = _cleaner(state)
-    parts = [task.strip().partition("\n")[0] for task in tasks]
+    parts = [gist(task).strip().partition("\n")[0] for task in tasks]
     body = _listed("The commits that follow build on this:", parts, clean)
     return _message(state, agent, clean(subject_from(changes)), [body], {})
 
@@ -114,7 +115,7 @@ def title_of(state: RunState) -> str:
             jobs.append(subject)
         else:
             jobs[-1] = jobs[-1] or subject
-    first = jobs[0] or one_line(clean(state.started.task).strip().partition("\n")[0], LONGEST)
+    first = jobs[0] or one_line(clean(gist(state.started.task)).strip().partition("\n")[0], LONGEST)
     follow_ups = f", and {counted(len(jobs) - 1, 'follow-up')}" if jobs[1:] else ""
     together = "; ".join(filter(None, jobs))
     return _harmless(state, together if all(jobs) and len(together) <= LONGEST else first + follow_ups)
