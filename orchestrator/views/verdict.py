@@ -13,6 +13,7 @@ from ..ledger.masking import Mask, scrubber
 from ..ledger.resuming import waiting_for_the_user
 from ..ledger.state import RunState
 from .advice import Viewpoint, next_steps
+from .attempts import attempt_lines
 from .attention import of_earlier_turns
 from .checklist import footnotes_of
 from .checklist_lines import checklist_lines
@@ -66,11 +67,12 @@ def verdict_lines(state: RunState, console: Console, view: Viewpoint, *, whole: 
         Text.assemble((f"{step.purpose:{LABEL}}", "bold"), (scrub(step.command).replace("\n", "?"), COMMAND))
         for step in next_steps(state, view)
     ]
-    rows = [row_of(agent, scrub, live=view.live) for agent in state.agents.values()]
+    rows = [row_of(agent, scrub, live=view.live) for agent in state.kept]
+    attempts = attempt_lines(state, console.width, scrub)
     sections = [section for section in _sections(state, result, view, scrub, whole) if section.items]
     if whole and (first := read_first(reading_order(state))):
         sections.insert(0, Section("Read first", [first]))
-    room = max(SCREEN, console.height - 1) - len(head) - 3
+    room = max(SCREEN, console.height - 1) - len(head) - len(attempts) - 3
     room -= sum(-(-step.cell_len // console.width) for step in steps)
 
     def checklist(height: int) -> list[Text]:
@@ -87,7 +89,7 @@ def verdict_lines(state: RunState, console: Console, view: Viewpoint, *, whole: 
     least_tree = min(len(rows), LEAST_TREE if len(body) <= for_the_rest else 2)
     listed = checklist(room - len(body) - least_tree)
     tree = tree_lines(rows, console.width, None if whole else max(2, room - len(body) - len(listed)))
-    return [Text(), *head, *listed, *tree, Text(), *body, *[Text()] * bool(body), *steps]
+    return [Text(), *head, *listed, *attempts, *tree, Text(), *body, *[Text()] * bool(body), *steps]
 
 
 def _headline(state: RunState, result: Result, live: bool) -> Text:
@@ -206,7 +208,7 @@ def _because(root: Agent) -> Sequence[str]:
 
 
 def _corrections(state: RunState) -> Iterator[str]:
-    for agent in state.agents.values():
+    for agent in state.kept:
         verdicts = (attempt.judged for attempt in agent.attempts if attempt.judged)
         first = next((judged for judged in verdicts if judged.move in ("object", "escalate")), None)
         if agent.tag == "verified" and first:
