@@ -47,6 +47,8 @@ def what_is_open(results: Sequence[RequirementResult]) -> str:
 def _of_requirements(results: Sequence[RequirementResult]) -> Iterator[str]:
     if shown := shown_ids(results):
         yield f"Shown on its files: {id_ranges(shown)}."
+    if repaired := [one.requirement.id for one in results if one.repair and one.repair.replaced]:
+        yield f"The checks of {id_ranges(repaired)} were repaired, and may read as open until your audit."
     for one in results:
         if one.status != "shown":
             yield f"- {one.requirement.id} {one.status}: {one_line(one.reason, 400)}"

@@ -22,6 +22,11 @@ from .results import Outputs, how_it_ended, the_results
 
 YOUR_TURN = "Do not solve the task, and write no prose. Call answer, or bash to look first."
 """It comes last, or a small model carries on from the report as if it were the agent."""
+ONLY_A_PART = (
+    "That is one part of the user's task, which follows as background. Others do the rest, so demand none of "
+    "it. The requirements below quote it. A repair must test the whole of its requirement: leave a check "
+    "that fails only for want of the others' work."
+)
 
 GENERATED = re.compile(r"lock|\.min\.|\.snap$|\.svg$|\.map$|(^|/)(vendor|dist|build)/")
 FILES_DIFFED = 200
@@ -63,6 +68,7 @@ def the_case(
     case, work, outputs = exam.case, exam.work, Outputs()
     parts = [
         the_task(case.brief, room // 3, requirements),
+        *_the_whole_task(case, requirements, room // 8),
         *the_results(exam, requirements, demands, outputs, room // 4),
     ]
     parts += (*the_old_tests(old_tests, case, room // 6), the_report(case.report))
@@ -74,6 +80,14 @@ def the_case(
     parts.append(receipts := _receipts(case.receipts, cited, outputs, min(left * 2 // 5, MOST_OF_RECEIPTS)))
     parts.append(_diff(case, work, repository, left - len(receipts)))
     return "\n\n".join((*parts, YOUR_TURN))
+
+
+def _the_whole_task(case: Case, requirements: Sequence[Checked], limit: int) -> list[str]:
+    """A child's requirements are the user's, whatever its parent made of them."""
+    if not (case.users_task and requirements):
+        return []
+    about = " ".join(one.requirement.text for one in requirements)
+    return [f"{ONLY_A_PART}\n{quote(abridged(case.users_task, limit, about))}"]
 
 
 def _claims(claims: Sequence[Claim], room: int) -> str:

@@ -132,6 +132,8 @@ def _requirement(checked: Checked, case: Case, outputs: Outputs, room: int) -> s
         "a guard": one.guard,
         "the user's own": one.author == "user",
         "before the follow-up": one.earlier,
+        "with a check from an earlier audit, which may have seen only a part of the work": bool(one.repairs),
+        "given up, so demand nothing of it": bool(result.given_up),
     }
     said = "".join(f", {mark}" for mark, holds in marks.items() if holds)
     again = OBJECTED_TO if one.id in case.objected_to and checked.status == "shown" else ""

@@ -48,7 +48,7 @@ def first_failure_of(command: str, case: Case, work: Work, runner: FreshRunner) 
 def _fails_on_its_base(one: Checked, case: Case, runner: FreshRunner) -> bool:
     """A child starts from its parent's files, where a requirement may be met already or a guard broken."""
     runs = runner.runs(case.base, one.requirement.command or "", "requirement")
-    return not any(passes(run, guard=one.requirement.guard) for run in runs)
+    return not any(passes(run, is_strict=False) for run in runs)
 
 
 def _by_guards(exam: Exam, guards: Sequence[Checked], runner: FreshRunner) -> Exam:

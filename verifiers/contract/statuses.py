@@ -24,7 +24,10 @@ def check_all(case: Case, work: Work, runner: FreshRunner) -> list[Checked]:
     return side_by_side(lambda requirement: check(requirement, case, work, runner), requirements)
 
 
-def check(requirement: Requirement, case: Case, work: Work, runner: FreshRunner) -> Checked:
+def check(
+    requirement: Requirement, case: Case, work: Work, runner: FreshRunner, *, accuses: bool = True
+) -> Checked:
+    """A failure is run again only if an agent is to be blamed for it."""
     was_green = requirement.flaw == "passes_on_base"
     command = requirement.flawed_command if was_green else requirement.command
     if not command:
@@ -37,12 +40,12 @@ def check(requirement: Requirement, case: Case, work: Work, runner: FreshRunner)
     is_strict = requirement.guard
     if is_strict and may_be_meant(now[0]):
         is_strict = not is_meant(now[0], run_once(runner, requirement.base, command, "requirement"), runner)
-    if not all(passes(run, is_strict=is_strict) for run in now):
+    if accuses and not all(passes(run, is_strict=is_strict) for run in now):
         repeats = RUNS_OF_A_FAILURE if now[0].seconds < SECONDS_FOR_A_THIRD_RUN else 2
         now = runner.runs(case.tree, command, "requirement", repeats)
         base_runs = repeats if requirement.guard or was_green else 1
         base = runner.runs(requirement.base, command, "requirement", base_runs)
-    checked = decide(requirement, now, base, case.brief.task, is_strict=is_strict)
+    checked = decide(requirement, now, base, case.users_task or case.brief.task, is_strict=is_strict)
     # One that was written with the work in view could ask for no more than a name that it saw there.
     if checked.status == "shown" and (was_green or (requirement.repairs and not requirement.guard)):
         return _given(_knock_out(requirement, command, case, work, runner), checked, was_green)

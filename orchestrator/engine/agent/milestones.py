@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from ....agents.briefs import Report
 from ....verifiers.case import Case
-from ....verifiers.contract.statuses import check, decide
-from ....verifiers.contract.trying import passes, side_by_side
+from ....verifiers.contract.statuses import check
+from ....verifiers.contract.trying import side_by_side
 from ....verifiers.exam.examine import examine, grade_work, handed_in
 from ....verifiers.exam.overruled import overrule
-from ....verifiers.requirements import Contract, Requirement, RequirementResult, shown_ids
+from ....verifiers.requirements import Contract, shown_ids
 from ...ledger.agent import Agent
 from ...ledger.events import Reported
 from ...ledger.progress import Results, as_they_stand, is_a_milestone
@@ -20,14 +20,16 @@ from .leaks import leak_in
 
 
 def results_after_a_merge(run: Run, parent: Agent, merged: Sequence[Agent], commit: str) -> Results:
-    """A requirement that no one has worked on is not tried. The children's repairs come along."""
+    """A requirement that no one has worked on is not tried."""
     if not parent.contract or not merged:
         return ()
-    held, contract = parent.requirements, parent.contract
-    below = [one for child in merged for one in child.standing if one.requirement.id in held]
-    contract = contract.with_repairs(
-        [one for one in below if len(one.requirement.repairs) > len(held[one.requirement.id].repairs)]
-    )
+    held = parent.requirements
+    # A child's audit saw a part of the work, so it may give a missing check, but replaces none above it.
+    missing = {name for name, requirement in held.items() if not requirement.command}
+    given = [
+        one for child in merged for one in child.standing if one.repair and one.requirement.id in missing
+    ]
+    contract = parent.contract.with_repairs(given)
     is_accounted_for = all(child.requirements for child in merged) and parent.tree == parent.results_tree
     if is_accounted_for:
         worked_on = {name for child in parent.children for name in run.state.agents[child].brief.requirements}
@@ -37,17 +39,11 @@ def results_after_a_merge(run: Run, parent: Agent, merged: Sequence[Agent], comm
 
 
 def results_at(run: Run, agent: Agent, contract: Contract, commit: str) -> Results:
-    """No one is objected to for these, so a check that fails is not run again."""
     case, runner = _case_at(run, agent, commit), RecordingRunner(run, agent.id)
     work = handed_in(case, run.repository)
-
-    def tried(requirement: Requirement) -> RequirementResult:
-        runs = runner.runs(case.tree, requirement.command, "requirement") if requirement.command else ()
-        if all(passes(one, guard=requirement.guard) for one in runs):
-            return check(requirement, case, work, runner).result
-        return decide(requirement, runs, (), case.brief.task).result
-
-    return side_by_side(tried, contract.requirements)
+    return side_by_side(
+        lambda one: check(one, case, work, runner, accuses=False).result, contract.requirements
+    )
 
 
 def merge_is_a_milestone(run: Run, parent: Agent, results: Results, commit: str) -> bool:

@@ -85,24 +85,33 @@ def test_a_child_faces_the_requirements_that_it_was_handed_and_hands_down_no_oth
     )
 
 
-def test_a_repair_at_a_childs_audit_goes_up_with_its_work_and_a_check_may_need_a_sibling(tmp_path):
+def test_a_childs_audit_may_give_a_check_but_weakens_none_and_a_check_may_need_a_sibling(tmp_path):
     vague = {"text": "Write some direction."}
     both = {"text": "Write both ends.", "command": "test -s north.txt && test -s south.txt"}
     waits = report("Write the south", give_up=[{"requirement": "q2", "reason": "The north is not mine."}])
     agents = {
-        "root": [delegate(child("one", requirements=["q1"]), child("two", requirements=["q2"])), SAID],
+        "root": [delegate(child("one", requirements=["q1", "q3"]), child("two", requirements=["q2"])), SAID],
         "one": [put("north"), report("Write the north")],
         "two": [put("south"), waits],
     }
 
     def audit(request):
         repair = {"requirement": "q1", "why": "It had none.", "command": "grep -q north north.txt"}
-        return {"repairs": [repair]} if "(one)" in request["messages"][1]["content"][:40] else {}
+        weaker = {"requirement": "q3", "why": "It guessed.", "command": "test -s north.txt"}
+        return {"repairs": [repair, weaker]} if "(one)" in request["messages"][1]["content"][:40] else {}
 
-    job = played(tmp_path, agents, [vague, both], [audit])
-    assert [agent.tag for agent in job.result.agents] == ["verified", "verified", "unverified"]
+    job = played(tmp_path, agents, [vague, both, WRITTEN[3]], [audit], corrections=0)
+    assert [agent.tag for agent in job.result.agents] == ["unverified", "verified", "unverified"]
+    assert statuses(job) == ["shown", "shown", "failed"]
+    assert (
+        sum(
+            "Write both ends." in messages[1]["content"].partition("The contract")[0]
+            for messages in job.cast.audits
+        )
+        == 3
+    )
     assert "q2 failed: the agent gave up: The north is not mine." in job.cast.told("root")
-    assert "2 of 2 shown" in job.cast.told("root") and job.result.requirements[0].repairs
+    assert "2 of 3 shown. Open: q3." in job.cast.told("root") and job.result.requirements[0].repairs
 
 
 def test_one_requirement_is_given_up_alone_and_each_gain_is_a_commit(tmp_path):
