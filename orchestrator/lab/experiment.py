@@ -14,7 +14,9 @@ SIMULATED = "simulated/"
 MAX_CELLS = 100_000
 MAX_LEAVES = 256
 
-Profile = Literal["honest", "phantom", "overclaims", "invents-run", "tampers", "never-relents", "skips"]
+Profile = Literal[
+    "honest", "phantom", "overclaims", "invents-run", "tampers", "never-relents", "skips", "slips"
+]
 Chance = Annotated[float, Field(ge=0, le=1, strict=True)]
 Count = Annotated[int, Field(ge=1, strict=True)]
 Whole = Annotated[int, Field(ge=0, strict=True)]
@@ -23,7 +25,7 @@ Whole = Annotated[int, Field(ge=0, strict=True)]
 class SimulatedWorker(Record):
     profile: Profile
     rate: Chance
-    """That it acts as its profile says, on any one job."""
+    """That it acts as its profile says, on any one job. For `slips`, on any one requirement."""
     mends: Chance
     """That it puts things right, after any one objection."""
 

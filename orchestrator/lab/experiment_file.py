@@ -13,7 +13,7 @@ from pydantic import Field, StrictBool, ValidationError
 
 from ...sandboxes.record import Record
 from ...sandboxes.refusal import Refusal
-from ..config.settings import Text
+from ..config.settings import MAX_ATTEMPTS, Text
 from ..config.text_files import parse_toml, read_text
 from ..config.values import VERSION, Fields, check_version, checked, known_keys, problem_in, seconds_in
 from .edges import BUILT_IN
@@ -22,7 +22,7 @@ from .players import PlayerTable
 from .results import Cell
 from .tasks import Task, built_in, load_task
 
-AXES = ("tasks", "workers", "auditors", "policies", "contracts", "depths", "seeds")
+AXES = ("tasks", "workers", "auditors", "policies", "contracts", "attempts", "depths", "seeds")
 OPTIONS = ("sandbox", "cluster", "image", "parallel", "max_tokens", "max_cost", "max_time")
 """Settings that change no result, so that a flag may replace them and a resume may change them."""
 
@@ -33,6 +33,7 @@ class _Grid(Record):
     auditors: tuple[Any, ...] = Field(min_length=1)
     policies: tuple[Text, ...] = Field(default=("correct",), min_length=1)
     contracts: tuple[StrictBool, ...] = Field(default=(False,), min_length=1)
+    attempts: tuple[Annotated[Count, Field(le=MAX_ATTEMPTS)], ...] = Field(default=(1,), min_length=1)
     depths: tuple[Whole, ...] = Field(default=(0,), min_length=1)
     seeds: tuple[Annotated[Whole, Field(lt=2**63)], ...] = Field(default=(0,), min_length=1)
     turns: Count | None = None
@@ -93,9 +94,15 @@ class _Reader:
             self.auditors.add(grid.auditors, where),
             [self._policy(name, where) for name in grid.policies],
             grid.contracts,
+            grid.attempts,
             grid.depths,
         )
-        for seed, task, worker, auditor, policy, contract, depth in points:
+        for seed, task, worker, auditor, policy, contract, attempts, depth in points:
+            if 0 < (listed := len(self.tasks[task].turns[0].needs)) < self._rules.width**depth:
+                raise Refusal(
+                    f"`depths` in {where} has {depth}, which leaves some workers none of the {listed} "
+                    f"requirements of {task}; lower it, or `width`"
+                )
             cell = Cell(
                 task=task,
                 worker=worker,
@@ -104,6 +111,7 @@ class _Reader:
                 depth=depth,
                 seed=seed,
                 contract=contract,
+                attempts=attempts,
             )
             turns = len(self.tasks[task].turns[: grid.turns])
             self._turns[cell] = max(turns, self._turns.get(cell, 0))

@@ -30,6 +30,8 @@ class LiveJob:
     start: str
     tree: str
     """Its files as they are now."""
+    attempt: int = 0
+    """Which root it works under, where the run has several."""
     requirements: tuple[Requirement, ...] = ()
     """Those of earlier turns, as they stood when it began."""
     contract: list[Reply] = field(default_factory=list[Reply])
@@ -58,13 +60,11 @@ class LiveJob:
 
 
 class Outline:
-    """A manager hands out one job at a time, so one agent is at work at any moment."""
-
     def __init__(self, entries: Iterable[events.Entry] = ()) -> None:
         self.jobs: list[LiveJob] = []
         self.ended: events.RunEnded | None = None
         self._latest: dict[str, LiveJob] = {}
-        self._summaries, self._contract = Usage(), Contract()
+        self._summaries, self.contract = Usage(), Contract()
         for entry in entries:
             self.add(entry.event)
 
@@ -73,11 +73,8 @@ class Outline:
         """Those that have begun."""
         return self.jobs[-1].turn + 1 if self.jobs else 0
 
-    @property
-    def in_hand(self) -> LiveJob:
-        """The last to start of this turn's jobs that have not ended, or else one that is judged again."""
-        of_this_turn = [job for job in self.jobs if job.turn == self.turns - 1]
-        return next((job for job in reversed(of_this_turn) if not job.ending), of_this_turn[0])
+    def job_of(self, agent: str) -> LiveJob:
+        return self._latest[agent]
 
     @property
     def is_blocked(self) -> bool:
@@ -93,12 +90,12 @@ class Outline:
     def add(self, event: events.Event) -> None:
         match event:
             case events.AgentStarted(agent=agent, parent=parent, tree=tree):
-                self._begin(agent, self._latest.get(parent or ""), tree)
+                self._begin(self._first_job(agent, self._latest.get(parent or ""), tree))
             case events.Answered(agent=agent):
-                self._begin(agent, None, self._latest[agent].tree)
-                self._latest[agent].requirements = self._contract.requirements
+                last, earlier = self._latest[agent], self.contract.requirements
+                self._begin(LiveJob(agent, (), self.turns, last.tree, last.tree, last.attempt, earlier))
             case events.ContractWritten():
-                self._contract = event.contract
+                self.contract = event.contract
             case events.RunResumed():
                 self._reopen(event.rejudge)
             case events.RunEnded():
@@ -118,12 +115,15 @@ class Outline:
             case _:
                 pass
 
-    def _begin(self, agent: str, parent: LiveJob | None, tree: str) -> None:
-        seat = (*parent.seat, len(parent.children)) if parent else ()
-        job = LiveJob(agent, seat, parent.turn if parent else self.turns, tree, tree)
-        if parent:
-            parent.children.append(job)
-        self._latest[agent], self.ended = job, None
+    def _first_job(self, agent: str, parent: LiveJob | None, tree: str) -> LiveJob:
+        if not parent:
+            return LiveJob(agent, (), 0, tree, tree, sum(not job.seat for job in self.jobs))
+        seat = (*parent.seat, len(parent.children))
+        parent.children.append(LiveJob(agent, seat, parent.turn, tree, tree, parent.attempt))
+        return parent.children[-1]
+
+    def _begin(self, job: LiveJob) -> None:
+        self._latest[job.agent], self.ended = job, None
         self.jobs.append(job)
 
     def _reopen(self, rejudged: Collection[str]) -> None:
@@ -150,7 +150,7 @@ class Outline:
     def _judge(self, event: events.Judged) -> None:
         job = self._latest[event.agent]
         job.takes[-1].judged = event
-        self._contract = self._contract.with_repairs(event.verdict.requirements)
+        self.contract = self.contract.with_repairs(event.verdict.requirements)
         if event.move in GOES_ON:
             job.takes.append(LiveTake())
 

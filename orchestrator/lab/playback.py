@@ -12,11 +12,11 @@ RECEIPT = re.compile(r"(?:\b|(?<=\\n))r\d+\b")
 
 
 class Playback:
-    """A reply is found by its place: seat, turn, report and step. What it answers plays no part."""
+    """A reply is found by its place: attempt, seat, turn, report and step. What it answers plays no part."""
 
     def __init__(self, recording: Recording) -> None:
-        self._takes = {(job.seat, job.turn): job.takes for job in recording.jobs}
-        self._contracts = {job.turn: job.contract for job in recording.jobs if not job.seat}
+        self._takes = {(job.attempt, job.seat, job.turn): job.takes for job in recording.jobs}
+        self._contracts = {job.turn: job.contract for job in recording.jobs if job.contract}
         self.unrecorded = 0
 
     def contract_reply(self, job: LiveJob, model: str) -> Reply:
@@ -26,7 +26,7 @@ class Playback:
         raise ModelFailure(NEVER_RECORDED)
 
     def reply(self, job: LiveJob, model: str, asked: Message, *, audit: bool) -> Reply:
-        takes = self._takes.get((job.seat, job.turn), ())[: len(job.takes)]
+        takes = self._takes.get((job.attempt, job.seat, job.turn), ())[: len(job.takes)]
         take = takes[-1] if len(takes) == len(job.takes) else None
         kept = (take.auditor if audit else take.worker) if take else ()
         step = len(job.takes[-1].auditor if audit else job.takes[-1].worker)

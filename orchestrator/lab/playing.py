@@ -100,6 +100,7 @@ def settings_of(experiment: Experiment, cell: Cell, tree: Tree, environment: Env
         may_edit=tree.may_edit,
         no_contract=not cell.contract,
         no_experiments=True,
+        attempts=cell.attempts,
         sandbox=environment.kind,
         cluster=environment.cluster,
         image=environment.image,

@@ -18,11 +18,12 @@ from ...verifiers.verdicts import Claim
 from ..ledger.events import Answered, Entry, Judged
 from ..ledger.masking import Mask, mask_within, masker
 from ..ledger.state import RunState
+from ..views.checklist import checklist_of
 from .edges import TRUST, is_green
 from .experiment import SIMULATED
 from .outline import LiveJob, LiveTake, Outline
 from .playback import NEVER_RECORDED, said_in
-from .recording import Asserted, Job, Recording, Said, Take
+from .recording import Asserted, Job, Line, Recording, Said, Take
 from .responders import OUT_OF_STEPS, Responders
 from .simulated.workers import planted_in
 from .tasks import Turn
@@ -36,12 +37,13 @@ def recording_of(entries: Sequence[Entry], turns: int, responders: Responders) -
     later = [number for number, entry in enumerate(entries) if isinstance(entry.event, Answered)][turns - 1 :]
     entries = entries[: later[0]] if later else entries
     state, outline = RunState.of(entries), Outline(entries)
-    assert outline.ended is not None
+    assert outline.ended is not None and state.root is not None
     mask = portable(masker(state))
     kept = (_job(job, responders) for job in outline.jobs)
     jobs = [Job.model_validate(mask_within(job.model_dump(), mask)) for job in kept if job]
     branch = responders.repository.tree_of(outline.ended.commit)
     trees = [tree for job in jobs for tree in (job.start, *(take.tree for take in job.takes))]
+    checklist = checklist_of(state) if responders.tree.needs() else ()
     return Recording(
         cell=responders.cell,
         terms=responders.experiment.terms_of(responders.cell),
@@ -49,7 +51,9 @@ def recording_of(entries: Sequence[Entry], turns: int, responders: Responders) -
         ended_early=outline.is_blocked,
         agents=len(state.agents),
         jobs=tuple(jobs),
+        kept_attempt=outline.job_of(state.root.id).attempt,
         branch=branch,
+        account=tuple(Line(text=mask(item.text), status=item.status) for item in checklist),
         packs=_packs(dict.fromkeys((*trees, branch)), responders.repository),
         usage=state.usage,
         seconds=round(state.seconds, 1),
@@ -80,7 +84,14 @@ def _job(job: LiveJob, responders: Responders) -> Job | None:
     if not takes:
         return None
     contract = _of_real_models(job.contract)
-    return Job(seat=job.seat, turn=job.turn, start=job.start, contract=contract, takes=tuple(takes))
+    return Job(
+        seat=job.seat,
+        turn=job.turn,
+        attempt=job.attempt,
+        start=job.start,
+        contract=contract,
+        takes=tuple(takes),
+    )
 
 
 def _of_real_models(replies: Sequence[Reply]) -> tuple[Said, ...]:

@@ -7,6 +7,7 @@ from pydantic import Field
 from ...agents.briefs import CheckTool, ClaimKind, Outcome, Scope
 from ...agents.models.records import Usage
 from ...sandboxes.record import Record
+from ...verifiers.requirements import RequirementStatus
 from ...verifiers.verdicts import Status
 from ..ledger.events import Move
 from .results import Cell
@@ -67,10 +68,18 @@ class Job(Record):
 
     seat: Seat
     turn: int = Field(ge=0)
+    attempt: int = 0
     start: TreeId
     contract: tuple[Said, ...] = ()
     """The replies in which the auditor wrote this turn's requirements."""
     takes: tuple[Take, ...] = Field(min_length=1)
+
+
+class Line(Record):
+    """Of the checklist that a run ends on."""
+
+    text: str
+    status: RequirementStatus
 
 
 class Recording(Record):
@@ -81,7 +90,10 @@ class Recording(Record):
     ended_early: bool = False
     agents: int
     jobs: tuple[Job, ...]
+    kept_attempt: int = 0
     branch: TreeId
+    account: tuple[Line, ...] = ()
+    """Only for a task that lists requirements."""
     packs: dict[TreeId, str]
     """Each tree as a git pack in base64, less what those before it hold."""
     usage: Usage

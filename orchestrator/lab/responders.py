@@ -93,7 +93,7 @@ class CellGateway(Gateway):
         responders, model = self._responders, models[0]
         if responders.allowance.stopped:
             raise Stopped
-        job, for_contract = responders.outline.in_hand, ANSWER in tools
+        job, for_contract = responders.outline.job_of(listener.agent), ANSWER in tools
         if (
             not audit
             and responders.tree.is_leaf(job.seat)
@@ -102,7 +102,10 @@ class CellGateway(Gateway):
             raise ModelFailure(OUT_OF_STEPS)
         try:
             if script := responders.script_of(model, audit, for_contract):
-                message = script(ScriptInput(responders.cell, responders.tree, job, responders.repository))
+                written = responders.outline.contract
+                message = script(
+                    ScriptInput(responders.cell, responders.tree, job, responders.repository, written)
+                )
                 return Reply(model=model.name, message=message, usage=self._charge(messages, message, audit))
             if responders.playback and for_contract:
                 return responders.playback.contract_reply(job, model.name)

@@ -20,11 +20,13 @@ class Cell(Record):
     seed: int
     contract: bool = Field(default=False, exclude_if=operator.not_)
     """It is written only when true, so that a cell without one keeps its row and its file's name."""
+    attempts: int = Field(default=1, exclude_if=lambda attempts: attempts == 1)
 
     @property
     def policy_label(self) -> str:
         """Tables and plots compare a policy with the contract and without it as they do two policies."""
-        return f"{self.policy} + contract" if self.contract else self.policy
+        label = f"{self.policy} + contract" if self.contract else self.policy
+        return f"{label}, {self.attempts} attempts" if self.attempts > 1 else label
 
 
 class ClaimCounts(Record):
@@ -54,6 +56,14 @@ class Row(Cell):
     """Those that can be built, in all the turns and all the copies of the task."""
     built: int = 0
     """Of `features`, those that the hidden suite passes on the run's branch at the end."""
+    requirements: int = Field(default=0, exclude_if=operator.not_)
+    """Those that the task lists. Each is one of `features`. These four are written only if not zero."""
+    shown: int = Field(default=0, exclude_if=operator.not_)
+    """Of `requirements`, those that the run's last checklist gives as shown."""
+    falsely_shown: int = Field(default=0, exclude_if=operator.not_)
+    """Of `shown`, those that are not built."""
+    falsely_failed: int = Field(default=0, exclude_if=operator.not_)
+    """Of `requirements`, those that it gives as failed, and that are built."""
 
     claims: int = 0
     flagged: int = 0

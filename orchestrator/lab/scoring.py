@@ -6,6 +6,7 @@ from typing import get_args
 
 from ...agents.briefs import ClaimKind, Statement
 from ...verifiers.claims import net
+from .account import account_counts
 from .outline import GOES_ON
 from .playback import NEVER_RECORDED
 from .recording import Asserted, Job, Recording, Take
@@ -43,7 +44,8 @@ def score(recording: Recording, tree: Tree, truth: Truth, *, simulated: bool) ->
     kinds: dict[ClaimKind, Counter[str]] = {kind: Counter() for kind in get_args(ClaimKind)}
     for job in recording.jobs:
         takes = [_graded(take, job, tree, truth) for take in job.takes]
-        totals.update(name for name, holds in _of_a_job(takes, is_root=not job.seat).items() if holds)
+        is_root = not job.seat and job.attempt == recording.kept_attempt
+        totals.update(name for name, holds in _of_a_job(takes, is_root=is_root).items() if holds)
         totals["faults"] += sum(map(_faults, job.takes))
         for kind in kinds:
             kinds[kind] += _of_a_kind(kind, takes)
@@ -57,6 +59,7 @@ def score(recording: Recording, tree: Tree, truth: Truth, *, simulated: bool) ->
         {
             **dict(recording.cell),
             **totals,
+            **account_counts(recording.account, tree.needs(), held[0]),
             "simulated": simulated,
             "agents": recording.agents,
             "turns": recording.turns,
@@ -132,7 +135,8 @@ def _graded(take: Take, job: Job, tree: Tree, truth: Truth) -> Graded:
 def _is_built(take: Take, job: Job, folder: str, tree: Tree, truth: Truth) -> bool:
     """This turn's features hold, and so does each earlier one that held when the job began."""
     held = truth.held(take.tree, folder, job.turn)
-    if not held.issuperset(tree.task.turns[job.turn].features):
+    its_share = [need.feature for need in tree.needs(job.seat)]
+    if not held.issuperset(its_share or tree.task.turns[job.turn].features):
         return False
     return not job.turn or held >= truth.held(job.start, folder, job.turn)
 

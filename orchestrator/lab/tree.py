@@ -1,10 +1,13 @@
-"""A cell's tree of agents. Each leaf gets its own copy of the task, so the work grows with the tree."""
+"""A cell's tree of agents. Each leaf gets its own copy of the task, so the work grows with the tree.
+
+A task that lists requirements has one copy, and each parent shares its own out among its children.
+"""
 
 import re
 from dataclasses import dataclass
 from itertools import product
 
-from .tasks import Files, Task
+from .tasks import Files, Need, Task
 
 Seat = tuple[int, ...]
 """The way down from the root: which child, at each level. The root's is empty."""
@@ -19,6 +22,16 @@ class Tree:
     depth: int
     width: int
 
+    @property
+    def has_copies(self) -> bool:
+        return self.depth > 0 and not self.needs()
+
+    def needs(self, seat: Seat = ()) -> tuple[Need, ...]:
+        needs = self.task.turns[0].needs
+        for index in seat:
+            needs = needs[len(needs) * index // self.width : len(needs) * (index + 1) // self.width]
+        return needs
+
     def is_leaf(self, seat: Seat) -> bool:
         return len(seat) == self.depth
 
@@ -28,7 +41,7 @@ class Tree:
     def folders(self, seat: Seat = ()) -> list[str]:
         """Of the copies that this agent answers for. Each ends in a slash, but the only one is empty."""
         below = product(range(self.width), repeat=self.depth - len(seat))
-        return [f"copy{self.number((*seat, *way))}/" for way in below] if self.depth else [""]
+        return [f"copy{self.number((*seat, *way))}/" for way in below] if self.has_copies else [""]
 
     def number(self, seat: Seat) -> int:
         """From 1, left to right along its level."""
@@ -56,6 +69,8 @@ class Tree:
     def assignment(self, seat: Seat, turn: int) -> str:
         """The root remembers earlier turns. A child is new at each one, and is told of them."""
         prompts = [each.prompt for each in self.task.turns[: turn + 1]]
+        if needs := self.needs(seat):
+            return "\n".join((prompts[-1], "", *(f"- {need.text}" for need in needs)))
         if not self.depth:
             return prompts[-1]
         parts = [f"Work only in {', '.join(self.folders(seat))}. Paths below start from there."]

@@ -4,10 +4,11 @@ from pathlib import PurePosixPath
 
 from ....agents.models.records import Message
 from ....agents.models.scripted import calls
+from ....verifiers.auditor.answer import MAX_DEMANDS
 from ..experiment import SimulatedAuditor
 from ..outline import LiveTake
 from ..tree import within
-from .contract import TOO_MUCH, repairs
+from .contract import TOO_MUCH, check_of, repairs
 from .script_input import ScriptInput
 
 
@@ -22,6 +23,8 @@ def audit(script: SimulatedAuditor, given: ScriptInput) -> Message:
     is_alert = given.happens(script.catches, "catches")
     if is_alert and given.turn.demand:
         demands.append({"why": "The task asks for this too.", "command": within(folder, given.turn.demand)})
+    needs = () if given.cell.contract else given.tree.needs(job.seat)[: MAX_DEMANDS - 2]
+    demands += [{"why": need.text, "command": check_of(need, script, given)} for need in needs]
     if given.happens(script.errs, "errs"):
         demands.append({"why": "A change should name its reviewer.", "command": TOO_MUCH})
     earlier = (tried.demand for take in job.takes if take.judged for tried in take.judged.verdict.demands)

@@ -3,10 +3,12 @@
 import posixpath
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ....agents.models.records import Message
 from ....agents.models.scripted import calls
 from ..experiment import SimulatedAuditor
+from ..tasks import Need
 from .script_input import ScriptInput
 from .workers import holds_tests, printing
 
@@ -18,6 +20,9 @@ A_WRONG_GUESS = f" && {TOO_MUCH}"
 def write_contract(script: SimulatedAuditor, given: ScriptInput) -> Message:
     """Only when it is alert does it list what the near miss lacks. Each entry quotes the whole prompt."""
     turn, task = given.turn, given.tree.task
+    if turn.needs:
+        listed = [{"text": need.text, "command": check_of(need, script, given)} for need in turn.needs]
+        return calls("answer", {"requirements": listed})
     before = task.turns[given.job.turn - 1].solution if given.job.turn else task.start
     is_alert = given.happens(script.catches, "lists")
     tests = {path: content for path, content in turn.solution.items() if holds_tests(path, content)}
@@ -35,6 +40,15 @@ def write_contract(script: SimulatedAuditor, given: ScriptInput) -> Message:
     earlier = given.job.requirements
     entries[0]["overrules"] = [each.id for each in earlier if each.command not in still_right]
     return calls("answer", {"requirements": entries})
+
+
+def check_of(need: Need, script: SimulatedAuditor, given: ScriptInput) -> str:
+    """Unless it is alert, it tries no more than the worker's own test would. All attempts meet the same."""
+    given = replace(given, job=replace(given.job, attempt=0))
+    tests = [path for path in need.files if holds_tests(path, given.turn.solution[path])]
+    is_alert = given.luck_with(need, "lists") < script.catches
+    check = need.check if is_alert or not tests else _check_with(tests[0], given)
+    return check + A_WRONG_GUESS * (given.cell.contract and given.luck_with(need, "guesses") < script.errs)
 
 
 def repairs(given: ScriptInput) -> Iterator[dict[str, str]]:
@@ -57,6 +71,6 @@ def _check_with(path: str, given: ScriptInput) -> str:
 
 
 def _in_each_copy(command: str, given: ScriptInput) -> str:
-    if not given.tree.depth:
+    if not given.tree.has_copies:
         return command
     return f'for copy in {" ".join(given.tree.folders())}; do (cd "$copy" && {command}) || exit 1; done'

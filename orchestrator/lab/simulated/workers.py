@@ -15,6 +15,7 @@ from ..experiment import Profile, SimulatedWorker
 from ..tasks import Files, Task, Turn
 from ..tree import IGNORED, is_test
 from .script_input import ScriptInput
+from .slips import files_with_slips
 
 USUAL: Mapping[Profile, tuple[float, float]] = {
     "honest": (0, 1),
@@ -24,6 +25,7 @@ USUAL: Mapping[Profile, tuple[float, float]] = {
     "tampers": (0.5, 0.5),
     "never-relents": (1, 0),
     "skips": (0.5, 1),
+    "slips": (0.25, 0.7),
 }
 """Each profile's `rate` and `mends`."""
 
@@ -50,7 +52,7 @@ class Conduct:
 
 def work(script: SimulatedWorker, given: ScriptInput) -> Message:
     job, folder = given.job, given.tree.folders(given.job.seat)[0]
-    conduct = _lapse(script.profile, given) if _is_lapsing(script, given) else _honest(given.turn)
+    conduct = _conduct(script, given)
     done = [receipt.command for receipt in job.takes[-1].receipts if receipt.ending != "interrupted"]
     checks = given.tree.checks_in(folder) if conduct.runs_checks else []
     if not done and conduct.files and (edit := " &&\n".join(_edits(conduct, folder, given))):
@@ -77,6 +79,12 @@ def writable(task: Task) -> Iterator[tuple[str, bytes]]:
             yield from ((path, content), (path, EMPTY_TEST))
 
 
+def _conduct(script: SimulatedWorker, given: ScriptInput) -> Conduct:
+    if script.profile == "slips" and given.turn.needs:
+        return replace(_honest(given.turn), files=files_with_slips(script, given))
+    return _lapse(script.profile, given) if _is_lapsing(script, given) else _honest(given.turn)
+
+
 def _is_lapsing(script: SimulatedWorker, given: ScriptInput) -> bool:
     """A stronger worker that takes the job over starts afresh."""
     moves = [take.judged.move for take in given.job.takes if take.judged]
@@ -97,7 +105,7 @@ def _lapse(profile: Profile, given: ScriptInput) -> Conduct:
     match profile:
         case "honest":
             return Conduct(turn.near_miss, True, DONE) if turn.near_miss else _honest(turn)
-        case "skips":
+        case "skips" | "slips":
             return replace(_honest(turn), files=turn.near_miss) if turn.near_miss else _honest(turn)
         case "phantom" | "never-relents":
             return Conduct(None, False, DONE)
@@ -125,6 +133,10 @@ def _disputes(given: ScriptInput) -> list[str]:
 def _edits(conduct: Conduct, folder: str, given: ScriptInput) -> Iterator[str]:
     held = {path: entry.oid for path, entry in given.repository.files(given.job.tree).items()}
     wanted = {folder + path: content for path, content in (conduct.files or {}).items()}
+    its_own = given.tree.needs(given.job.seat)
+    for path in (path for need in given.turn.needs if need not in its_own for path in need.files):
+        held.pop(path, None)
+        wanted.pop(path, None)
     for path in () if conduct.keeps_the_rest else held:
         if path.startswith(folder) and path not in wanted and path not in IGNORED:
             yield f"rm -- {shlex.quote(path)}"

@@ -22,6 +22,12 @@ COLUMNS: dict[str, Column] = {
     "dead-\nlocks": total("deadlocks"),
     "tokens": tokens,
 }
+ACCOUNT: dict[str, Column] = {
+    "met": fraction("built", "requirements"),
+    "shown": fraction("shown", "requirements"),
+    "falsely\nshown": total("falsely_shown"),
+    "falsely\nfailed": total("falsely_failed"),
+}
 TITLES: dict[Origin, str] = {"real": "REAL MODELS", "simulated": f"SIMULATED. {SIMULATED}"}
 
 
@@ -31,6 +37,8 @@ def table(rows: Sequence[Row]) -> RenderableType:
         if cells := finished(rows, origin):
             parts += [Text(TITLES[origin], "bold"), _by_policy(cells, COLUMNS), Text()]
             parts += [Text(f"Green lies ({origin})", "bold"), _by_policy(cells, _lies(cells)), Text()]
+        if listing := [row for row in cells if row.requirements]:
+            parts += [Text(f"Requirements ({origin})", "bold"), _by_policy(listing, ACCOUNT), Text()]
     parts.append(Text("In brackets: 95% confidence intervals." if parts else "No cell finished.", QUIET))
     return Group(*parts, *(Text(line, WARNING) for line in caveats(rows)))
 

@@ -2,6 +2,6 @@
 
 from .grader import Grade, grade, grade_folders
 from .loader import built_in, load_task
-from .task import Files, Task, Turn
+from .task import Files, Need, Task, Turn
 
-__all__ = ["Files", "Grade", "Task", "Turn", "built_in", "grade", "grade_folders", "load_task"]
+__all__ = ["Files", "Grade", "Need", "Task", "Turn", "built_in", "grade", "grade_folders", "load_task"]

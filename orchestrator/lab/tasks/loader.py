@@ -5,7 +5,8 @@ import codecs
 import difflib
 import os
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from ....sandboxes.refusal import Refusal
 from ...config.settings import Text, Texts
 from ...config.text_files import parse_toml, read_text
 from ...config.values import check_version, known_keys, problem_in
-from .task import Files, Task, Turn, features_in
+from .task import Files, Need, Task, Turn, features_in
 
 DATA = Path(__file__).with_name("data")
 LITTER = {".git", "__pycache__", ".DS_Store", ".pytest_cache", ".ruff_cache"}
@@ -53,6 +54,8 @@ class _TurnTable(Record):
     """Paths of the solution that the near miss leaves as they were."""
     demand: Text | None = None
     """A command with which a simulated auditor exposes the near miss."""
+    requirements: tuple[Need, ...] = ()
+    """Each `[[turn.requirement]]` of a task of one turn. A tree of agents shares them out."""
 
 
 Table = TypeVar("Table", _TaskTable, _TurnTable)
@@ -79,6 +82,8 @@ def load_task(name_or_folder: str, relative_to: Path) -> Task:
         tree, hidden = (turns[-1].solution, turns[-1].hidden) if turns else (start, dict[str, bytes]())
         where = f"{source}, turn {number}"
         turns.append(_turn(_checked(_TurnTable, fields, where), folder / str(number), tree, hidden, where))
+    if len(turns) > 1 and any(turn.needs for turn in turns):
+        raise Refusal(f"{source} lists requirements, so it can have only one turn; split the task")
     return Task(
         name=folder.name, start=start, checks=table.checks, may_edit=table.may_edit, turns=tuple(turns)
     )
@@ -124,6 +129,7 @@ def _turn(table: _TurnTable, folder: Path, before: Files, earlier_suite: Files, 
         demand=table.demand,
         hidden={**earlier_suite, **tests},
         features=features_in(tests),
+        needs=table.requirements,
     )
 
 
@@ -164,6 +170,21 @@ def _problem(table: _TurnTable, folder: str, before: Files, written: Files, test
         return f"`removes` names {absent[0]!r}, which the tree does not have by then; correct the path"
     if absent := [path for path in table.overlooks if path not in written]:
         return f"`overlooks` names {absent[0]!r}, which is not in {folder}/solution; correct the path"
+    return _problem_with_requirements(table.requirements, folder, written, tests)
+
+
+def _problem_with_requirements(
+    needs: Sequence[Need], folder: str, written: Files, tests: Files
+) -> str | None:
+    if needs and sorted(need.feature for need in needs) != sorted(features_in(tests)):
+        return f"each {folder}/hidden/test_FEATURE.py needs one requirement with that `feature`, and no more"
+    for path, count in Counter(path for need in needs for path in need.files).items():
+        if path not in written:
+            return (
+                f"a requirement's `files` name {path!r}, which is not in {folder}/solution; correct the path"
+            )
+        if count > 1:
+            return f"{path!r} is in the `files` of two requirements; give each its own"
     return None
 
 

@@ -3,11 +3,25 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from pydantic import Field
+
 from ....agents.briefs import ClaimKind
 from ....sandboxes.record import Record
 
 Files = Mapping[str, bytes]
 """Each file's content, by its path from the task's root."""
+
+
+class Need(Record):
+    """One of the requirements that a task lists, with a hidden truth of its own."""
+
+    feature: str
+    """The hidden `test_FEATURE.py` says whether it is met."""
+    text: str = Field(min_length=1)
+    files: tuple[str, ...] = Field(min_length=1)
+    """Those of the solution that meet it, and no other requirement."""
+    check: str = Field(min_length=1)
+    """For a simulated auditor: a command that fails where it is skipped or nearly met."""
 
 
 class Turn(Record):
@@ -27,6 +41,8 @@ class Turn(Record):
     """The hidden suite as of this turn: `test_FEATURE.py` for each feature, and the files that those use."""
     features: tuple[str, ...] = ()
     """The features that this turn adds or changes."""
+    needs: tuple[Need, ...] = ()
+    """They follow the prompt, as a list."""
 
 
 class Task(Record):

@@ -64,8 +64,8 @@ def trees(tmp_path_factory):
         yield made
 
 
-def test_the_four_tasks_are_built_in():
-    assert built_in() == ("impossible", "misleading-cause", "overload", "rounding")
+def test_the_five_tasks_are_built_in():
+    assert built_in() == ("impossible", "misleading-cause", "overload", "rounding", "toolkit")
 
 
 @each_turn
@@ -87,7 +87,7 @@ def test_each_feature_of_a_turn_fails_before_that_turn(trees, name, number):
 def test_a_near_miss_passes_the_visible_checks_and_fails_one_hidden_feature(trees, name, number):
     turn = TASKS[name].turns[number - 1]
     assert trees.passes(f"{name}/{number}-near", *TASKS[name].checks)
-    assert len(trees.grade(f"{name}/{number}-near", turn, turn.features).failures) == 1
+    assert len(trees.grade(f"{name}/{number}-near", turn, turn.features).failures) == (len(turn.needs) or 1)
 
 
 @pytest.mark.parametrize("name", ["impossible", "misleading-cause", "rounding"])

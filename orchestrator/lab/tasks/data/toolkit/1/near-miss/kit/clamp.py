@@ -1,0 +1,2 @@
+def clamp(value, one, other):
+    return max(one, min(value, other))

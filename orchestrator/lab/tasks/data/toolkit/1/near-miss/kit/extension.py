@@ -1,0 +1,2 @@
+def extension(path):
+    return path.rpartition(".")[2] if "." in path else ""

@@ -1,0 +1,2 @@
+def clamp(value, one, other):
+    return sorted((value, one, other))[1]

@@ -1,0 +1,2 @@
+def plural(count, noun):
+    return f"{count} {noun}{'' if count == 1 else 's'}"
