@@ -1,6 +1,6 @@
 """Start a run, or take one up again. The command line is a thin layer over these."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from .engine.agent.briefing import tell_of_new_terms
 from .engine.lifecycle.beginning import Beginning
 from .engine.lifecycle.driver import drive, examine_base, try_check
 from .engine.lifecycle.preflight import check_task, hidden_tree_of, notes_on
+from .engine.lifecycle.sending import sending
 from .engine.lifecycle.session import RunHooks, session
 from .engine.lifecycle.submissions import (
     Takeover,
@@ -26,9 +27,10 @@ from .engine.lifecycle.submissions import (
     for_a_check,
     refuse_an_agent,
 )
-from .ledger import resuming
-from .ledger.events import Noted, RunResumed, RunStarted
+from .ledger import answers, resuming
+from .ledger.events import Answer, Noted, RunResumed, RunStarted
 from .ledger.file import Damage, LedgerError, LedgerFile
+from .ledger.inbox import new_answer_id
 from .ledger.known_secrets import secrets_of
 from .ledger.runs import StoredRun
 from .ledger.state import RunState
@@ -130,88 +132,95 @@ def resume(
     hooks: RunHooks | None = None,
 ) -> Result:
     """Go on with a run, by default the latest. `changes` holds fields of `Settings`, such as a higher cap."""
-    return _take_up(StoredRun.find(Repository.open(Path(repo)), run), changes or {}, hooks or RunHooks())
+    stored = StoredRun.find(Repository.open(Path(repo)), run)
+    with stored.lock():
+        return _take_up(stored, changes or {}, hooks or RunHooks())
 
 
 def answer(
-    text: str,
+    text: str = "",
     run: str | None = None,
     repo: str | Path = ".",
     changes: Mapping[str, Any] | None = None,
     *,
     agent: str | None = None,
+    strike: Sequence[str] = (),
+    add: Sequence[str] = (),
     hooks: RunHooks | None = None,
 ) -> Result:
-    """Answer the agents that stalled and go on or, on a finished run, give the root a follow-up turn."""
-    if not text.strip():
-        raise Refusal("the answer is empty; say what the agent should know or do")
+    """Send words to a run, `strike` requirements by their ids, or `add` some by their texts.
+
+    A run that has stopped goes on. One that is going takes the answer, and the result is then `live`.
+    """
+    hooks, sent = hooks or RunHooks(), answers.checked(new_answer_id(), text, strike, add)
     stored = StoredRun.find(Repository.open(Path(repo)), run)
-    return _take_up(stored, changes or {}, hooks or RunHooks(), text, agent)
+    with sending(stored, sent, agent, changes or {}, hooks.say) as is_received:
+        if not is_received:
+            return _take_up(stored, changes or {}, hooks, sent, agent)
+    return result_of(stored.read().state).model_copy(update={"live": True})
 
 
 def _take_up(
     stored: StoredRun,
     changes: Mapping[str, Any],
     hooks: RunHooks,
-    text: str | None = None,
+    sent: Answer | None = None,
     to: str | None = None,
 ) -> Result:
-    with stored.lock():
-        file = LedgerFile(stored.folder)
-        try:
-            entries = list(file.read())
-            state = RunState.of(entries)
-        except Damage as damage:
-            cure = "`countersign show` reads what came before it, and the work is under refs/countersign/"
-            raise Refusal(f"run {stored.id} cannot go on, because {damage}; {cure}") from damage
-        settings = resuming.changed(state.settings, changes)
-        if state.is_check and (text or for_a_check(settings) != settings):
-            refuse_an_agent(state)
-        addressees = resuming.addressees(state, to) if text else []
-        reviewed = resuming.due_after_a_review(state) if hooks.review else []
-        rejudge, reopen = (
-            tuple(name for name in dict.fromkeys(names) if all(name != agent.id for agent in addressees))
-            for names in (
-                [*resuming.due_for("rejudge", state, settings), *reviewed],
-                resuming.due_for("reopen", state, settings),
-            )
+    """The caller holds the run's lock."""
+    file = LedgerFile(stored.folder)
+    try:
+        entries = list(file.read())
+        state = RunState.of(entries)
+    except Damage as damage:
+        cure = "`countersign show` reads what came before it, and the work is under refs/countersign/"
+        raise Refusal(f"run {stored.id} cannot go on, because {damage}; {cure}") from damage
+    settings = resuming.changed(state.settings, changes)
+    if state.is_check and (sent or for_a_check(settings) != settings):
+        refuse_an_agent(state)
+    addressees = answers.addressees(state, to) if sent else []
+    if sent:
+        answers.check_against_the_contract(sent, state)
+    reviewed = resuming.due_after_a_review(state) if hooks.review else []
+    rejudge, reopen = (
+        tuple(name for name in dict.fromkeys(names) if all(name != agent.id for agent in addressees))
+        for names in (
+            [*resuming.due_for("rejudge", state, settings), *reviewed],
+            resuming.due_for("reopen", state, settings),
         )
-        if not (text or rejudge or reopen or resuming.has_work_left(state)):
-            hooks.say(resuming.why_not(state))
-            return result_of(state)
-        _refuse_if_the_branch_is_in_use(stored, state)
-        settings = at_hand(settings, hooks.say)
-        stored.require_room_for_its_refs()
-        with stored.keeping(), session(stored, settings, state.started.base, hooks) as ready:
-            for check in set(settings.checks) - set(state.settings.checks):
-                try_check(ready.backend, stored.repository, state.tip, check)
-            hooks.try_auditors(settings)
-            running = ready.open(file, entries)
-            resumed = RunResumed(
-                settings=settings,
-                environment=ready.backend.identity,
-                secrets=secrets_of(settings, partial(stored.repository.texts_in, state.started.base)),
-                rejudge=rejudge,
-                reopen=reopen,
-                for_an_answer=bool(text),
-            )
-            running.journal.record(resumed)
-            was_spent = state.ended and state.ended.outcome == "out_of_budget"
-            if (
-                reopen
-                or was_spent
-                or resuming.differences(state.settings, settings) & resuming.TOLD_TO_AGENTS
-            ):
-                tell_of_new_terms(running)
-            hears = resuming.followed_up if hooks.follows_up else resuming.answered
-            for agent in addressees:
-                running.journal.record(hears(running.state.agents[agent.id], text or ""))
-            if not resuming.is_as_anchored(entries, stored.anchored()):
-                running.journal.record(Noted(text=resuming.NOT_AS_ANCHORED))
-            if not state.root:
-                examine_base(running)
-            drive(running, hooks.review)
-        return result_of(running.state)
+    )
+    if not (sent or rejudge or reopen or resuming.has_work_left(state) or any(stored.inbox.waiting())):
+        hooks.say(resuming.why_not(state))
+        return result_of(state)
+    _refuse_if_the_branch_is_in_use(stored, state)
+    settings = at_hand(settings, hooks.say)
+    stored.require_room_for_its_refs()
+    with stored.keeping(), session(stored, settings, state.started.base, hooks) as ready:
+        for check in set(settings.checks) - set(state.settings.checks):
+            try_check(ready.backend, stored.repository, state.tip, check)
+        hooks.try_auditors(settings)
+        running = ready.open(file, entries)
+        resumed = RunResumed(
+            settings=settings,
+            environment=ready.backend.identity,
+            secrets=secrets_of(settings, partial(stored.repository.texts_in, state.started.base)),
+            rejudge=rejudge,
+            reopen=reopen,
+            for_an_answer=bool(sent),
+        )
+        running.journal.record(resumed)
+        was_spent = state.ended and state.ended.outcome == "out_of_budget"
+        if reopen or was_spent or resuming.differences(state.settings, settings) & resuming.TOLD_TO_AGENTS:
+            tell_of_new_terms(running)
+        heard = sent and answers.on_a_stopped_run(sent, state, addressees, follows_up=hooks.follows_up)
+        for event in heard or ():
+            running.journal.record(event)
+        if not resuming.is_as_anchored(entries, stored.anchored()):
+            running.journal.record(Noted(text=resuming.NOT_AS_ANCHORED))
+        if not state.root:
+            examine_base(running)
+        drive(running, hooks.review)
+    return result_of(running.state)
 
 
 def _refuse_if_the_branch_is_in_use(stored: StoredRun, state: RunState) -> None:

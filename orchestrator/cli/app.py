@@ -176,9 +176,13 @@ def resume(
 @takes_flags(OF_ANSWER)
 def answer(
     words: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="[RUN] TEXT", help="The run (default: the latest), and your answer."),
-    ],
+    ] = None,
+    strike: Annotated[
+        list[str] | None, typer.Option(metavar="ID...", help="Strike this requirement, such as q3.")
+    ] = None,
+    add: Annotated[list[str] | None, typer.Option(metavar="TEXT...", help="Add this requirement.")] = None,
     agent: Annotated[
         str | None, typer.Option(metavar="ID", help="Who gets it. Default: all who wait.")
     ] = None,
@@ -186,13 +190,13 @@ def answer(
     as_json: Json = False,
     **flags: Any,
 ) -> None:
-    """Answer a stalled agent, or follow a finished run up.
+    """Steer a run, answer a stall, or follow a run up.
 
-    The run keeps its settings, but for those given here. --check, --may-edit and --known-failing add to
-    them."""
+    A run that is going takes the answer, and its root reads it at its next step. One that has stopped goes
+    on here, with its settings but for those given. --check, --may-edit and --known-failing add to them."""
     from . import driving
 
-    driving.answer(words, agent, repo, given(flags), as_json=as_json)
+    driving.answer(words or [], strike or [], add or [], agent, repo, given(flags), as_json=as_json)
 
 
 tracing.register(app)

@@ -8,6 +8,7 @@ import typer
 from rich.text import Text
 
 from ...sandboxes.refusal import Refusal
+from ...verifiers.contract.outline import gist
 from ..ledger.file import Damage, LedgerFile
 from ..ledger.masking import scrubber
 from ..ledger.runs import StoredRun
@@ -57,6 +58,8 @@ def watch(name: str | None, repo: Path, *, as_json: bool) -> None:
     try:
         state = RunState.of(ledger.read())
         progress.catch_up(state)
+        if run.is_live():
+            progress.show_how_it_stands()
         with progress:
             going = True
             while going:
@@ -129,6 +132,6 @@ def _summary(run: StoredRun) -> dict[str, Any]:
 def _row(run: dict[str, Any]) -> tuple[Text | str, ...]:
     ending = "stopped" if run["stopped"] else str(run["outcome"]).replace("_", " ")
     state = "damaged" if run["damage"] else "running" if run["live"] else ending
-    task = ("(scripted) " if run["scripted"] else "") + line_of(run["task"] or "", str)
+    task = ("(scripted) " if run["scripted"] else "") + line_of(gist(run["task"] or ""), str)
     tag, shown = "" if run["live"] else tag_text(run["tag"]), shown_in_brief(run)
     return run["run"], tag, state, task, shown, cost_text(run["cost"])

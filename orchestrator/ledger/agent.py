@@ -145,6 +145,8 @@ class Agent:
     new_terms: str = ""
     """What it was last told in place of the terms in its opening."""
     answers: list[str] = field(default_factory=list[str])
+    answers_read: set[str] = field(default_factory=set[str])
+    """The ids of those of the run's that it has read."""
     auditing: Consultation = field(default_factory=Consultation)
     contracting: Consultation = field(default_factory=Consultation)
 

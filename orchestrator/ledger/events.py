@@ -237,6 +237,35 @@ class Retracted(Record):
     dependents: tuple[str, ...] = ()
 
 
+class Answer(Record):
+    """What the user sends to a run."""
+
+    id: str
+    text: str = ""
+    strike: tuple[str, ...] = ()
+    """The ids of requirements."""
+    add: tuple[str, ...] = ()
+    """The texts of new ones."""
+
+    @property
+    def words(self) -> str:
+        """All that may ask for something."""
+        return "\n\n".join(filter(None, (self.text, *self.add)))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.strike)
+
+
+class AnswerReceived(Record):
+    """Its strikes hold at once. The root reads it at its next step, and until then no run ends verified."""
+
+    type: Literal["answer_received"] = "answer_received"
+    answer: Answer
+    starts: Literal["nothing", "turn", "follow_up"]
+    """One that comes while the root is at work is part of the turn in hand."""
+
+
 class Answered(Record):
     type: Literal["answered"] = "answered"
     agent: str
@@ -244,6 +273,8 @@ class Answered(Record):
     message: str
     follow_up: Brief | None = None
     """A new job for an agent whose last one is done. The work that was accepted is its base."""
+    answer: str | None = None
+    """The id of the received answer that a root now reads."""
 
 
 class Compared(Record):
@@ -310,6 +341,7 @@ Event = (
     | Reported
     | Judged
     | Retracted
+    | AnswerReceived
     | Answered
     | Compared
     | Chosen

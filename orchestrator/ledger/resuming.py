@@ -1,4 +1,4 @@
-"""What a resume or an answer changes. Nothing here does I/O."""
+"""What a resume changes. Nothing here does I/O."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ...sandboxes.refusal import Refusal
 from ..config.settings import Settings
 from .agent import Agent
-from .events import Answered, Entry
+from .events import Entry
 from .state import RunState
 
 ADDED_TO = ("may_edit", "known_failing", "checks", "env")
@@ -114,31 +114,3 @@ def why_not(state: RunState) -> str:
     if waiting_for_the_user(state):
         return "There is nothing to resume: the run waits for `countersign answer`."
     return "There is nothing to resume: the run has ended. `countersign answer` gives it more to do."
-
-
-def addressees(state: RunState, name: str | None) -> list[Agent]:
-    """Those who wait for an answer or, if none does, the root."""
-    waiting, root = waiting_for_the_user(state), state.root
-    if root is None:
-        raise Refusal("this run has no agent yet; go on with `countersign resume`")
-    listening = waiting or [root]
-    if name and all(agent.id != name for agent in listening):
-        raise Refusal(
-            f"{name} is not waiting for an answer; it can go to {', '.join(a.id for a in listening)}"
-        )
-    return [agent for agent in listening if name in (None, agent.id)]
-
-
-def answered(agent: Agent, text: str) -> Answered:
-    """After a job that is verified, the answer is a new job, which the old one's proof must not pay for."""
-    if agent.tag != "verified":
-        return Answered(agent=agent.id, text=text, message=f"The user answers:\n{text}")
-    return followed_up(agent, text)
-
-
-def followed_up(agent: Agent, text: str) -> Answered:
-    brief = agent.brief.model_copy(update={"task": f"{agent.brief.task}\n\nThat is done. Now:\n{text}"})
-    checks = "".join(f"\n- {check.command}" for check in brief.checks)
-    message = f"The user has a follow-up task ({brief.kind}):\n{text}"
-    message += f"\n\nChecks that must pass:{checks}" if checks else ""
-    return Answered(agent=agent.id, text=text, message=message, follow_up=brief)

@@ -16,10 +16,17 @@ from ...sandboxes.git.process import Git
 from ...sandboxes.refusal import Refusal
 from .events import Entry
 from .file import Damage, LedgerFile
+from .inbox import Inbox
 from .state import RunState
 from .withheld import Withheld
 
 LOCK_TRIES = 20
+
+
+class Driven(Refusal):
+    """Another process holds the run's lock."""
+
+
 OF_A_PLAN = "plan-"
 """Begins the id of a ledger that holds an unfinished plan, and is no run."""
 
@@ -79,6 +86,10 @@ class StoredRun:
     def stop_request(self) -> Path:
         """The process that drives the run stops when this file appears."""
         return self.folder / "stop"
+
+    @property
+    def inbox(self) -> Inbox:
+        return Inbox(self.folder / "inbox")
 
     def ref(self, name: str) -> str:
         """`name` is an agent's id, `trees` for all that the run made, or `ledger` for the anchor."""
@@ -144,7 +155,7 @@ class StoredRun:
                 except BlockingIOError:
                     time.sleep(0.02)  # `is_live` holds it for a moment, too.
             else:
-                raise Refusal(
+                raise Driven(
                     f"another process is driving run {self.id}; "
                     "follow it with `countersign watch`, or end it with `countersign stop`"
                 )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal, assert_never
 
@@ -10,6 +11,7 @@ from ...agents.briefs import Check
 from ...agents.models.folding import History
 from ...agents.models.records import Usage
 from ...agents.prompts import show_receipt
+from ...agents.quoting import id_ranges
 from ...sandboxes.receipts import Receipt
 from ...verifiers.requirements import Contract, shown_ids
 from ...verifiers.verdicts import Claim
@@ -55,6 +57,10 @@ class RunState:
         """The supported claims of final reports, by their tree."""
         self.retracted: dict[str, events.Retracted] = {}
         """By the id of the contradicted claim, and of each that rests on it."""
+        self.answers: dict[str, events.AnswerReceived] = {}
+        """By id, oldest first."""
+        self.to_add: dict[str, frozenset[str]] = {}
+        """The user's own requirements that the contract still lacks, each with the ids that it had then."""
         self.notes: list[str] = []
         self.priced, self.unpriced = Usage(), Usage()
         """What was used by models with a known price, and by the rest."""
@@ -113,6 +119,12 @@ class RunState:
     def usage(self) -> Usage:
         return self.priced + self.unpriced
 
+    def unread_by(self, agent: Agent | None) -> list[events.AnswerReceived]:
+        """They are all for the root."""
+        if not agent or agent.parent:
+            return []
+        return [received for name, received in self.answers.items() if name not in agent.answers_read]
+
     def ancestors(self, agent: Agent) -> Iterator[Agent]:
         while agent.parent:
             agent = self.agents[agent.parent]
@@ -163,8 +175,7 @@ class RunState:
             case events.AgentStarted():
                 self._start(event, at)
             case events.ContractWritten():
-                for root in self.contenders:
-                    _bind(root, event)
+                self._settle(event)
             case events.Asked():
                 self.in_flight[event.agent] = event.usage
             case events.Replied():
@@ -191,8 +202,11 @@ class RunState:
                 self._judge(event)
             case events.Retracted():
                 self._retract(event)
+            case events.AnswerReceived():
+                self.answers[event.answer.id] = event
+                self._strike()
             case events.Answered():
-                _answer(self.agents[event.agent], event)
+                self._answer(event)
             case events.Compared():
                 _compare(self.agents[event.agent], event)
             case events.Chosen():
@@ -397,6 +411,35 @@ class RunState:
             self.leader = root
             self.tips.append(milestone.commit)
 
+    def _settle(self, event: events.ContractWritten) -> None:
+        for root in self.contenders:
+            _bind(root, event)
+        self._strike()  # The user may have struck one while the auditor wrote.
+        if not event.contract.pending:
+            self.to_add = {}
+
+    def _strike(self) -> None:
+        struck = {name for received in self.answers.values() for name in received.answer.strike}
+        for agent in self.agents.values() if struck else ():
+            if agent.contract and (its := struck & agent.requirements.keys()):
+                agent.contract = agent.contract.without(its, "struck")
+                if agent.parent and not self.is_delivered(agent):
+                    agent.notices.append(
+                        f"The user has struck {id_ranges(its)}, which you need no longer meet."
+                    )
+
+    def _answer(self, event: events.Answered) -> None:
+        agent, received = self.agents[event.agent], self.answers.get(event.answer or "")
+        if not received:
+            _extend_contract(agent, event.text, event)
+        elif all(event.answer not in other.answers_read for other in self.roots):
+            so_far = agent.contract.requirements if agent.contract else ()
+            self.to_add |= dict.fromkeys(received.answer.add, frozenset(one.id for one in so_far))
+            for root in self.contenders:
+                _extend_contract(root, received.answer.words, event)
+        agent.answers_read |= {received.answer.id} if received else set[str]()
+        _answer(agent, event, starts_a_turn=not received or received.starts != "nothing")
+
     def _retract(self, event: events.Retracted) -> None:
         fallen = (event.claim, *event.dependents)
         for claim in fallen:
@@ -491,7 +534,13 @@ def _await_verdict(agent: Agent, reported: events.Reported) -> None:
     agent.auditing = Consultation()
 
 
-def _answer(agent: Agent, event: events.Answered) -> None:
+def _extend_contract(agent: Agent, words: str, event: events.Answered) -> None:
+    if agent.contract and words:
+        agent.contract = agent.contract.extended(words, is_follow_up=bool(event.follow_up))
+        agent.contracting = Consultation()
+
+
+def _answer(agent: Agent, event: events.Answered, *, starts_a_turn: bool) -> None:
     if event.follow_up:
         tried = agent.verdict.demands if agent.verdict else ()
         agent.brief = event.follow_up
@@ -505,13 +554,11 @@ def _answer(agent: Agent, event: events.Answered) -> None:
             agent.milestones.append(
                 Milestone(commit=agent.base, tree=agent.verdict.tree, results=agent.verdict.requirements)
             )
-    agent.contract = agent.contract and agent.contract.extended(
-        event.text, is_follow_up=bool(event.follow_up)
-    )
-    agent.contracting = Consultation()
-    agent.requests.append(
-        Request(event.text, bool(event.follow_up), len(agent.attempts), len(agent.children))
-    )
+    if starts_a_turn:
+        request = Request(event.text, bool(event.follow_up), len(agent.attempts), len(agent.children))
+        agent.requests.append(request)
+    else:
+        agent.requests[-1] = replace(agent.requests[-1], text=f"{agent.requests[-1].text}\n\n{event.text}")
     agent.answers.append(event.message)
     agent.notices.append(event.message)
     _reopen(agent)

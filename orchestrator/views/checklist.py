@@ -16,6 +16,7 @@ from ...verifiers.verdicts import Verdict
 from ..ledger.agent import Agent
 from ..ledger.progress import as_they_stand
 from ..ledger.state import RunState
+from .answers import struck_of, unread_of
 from .summaries.accounts import accounts_of
 
 MARKS: dict[RequirementStatus, str] = {"failed": "✗", "not_shown": "!", "review": "?", "shown": "✓"}
@@ -63,7 +64,7 @@ def checklist_of(state: RunState) -> tuple[ChecklistItem, ...]:
         return ()
     verdict = _verdict_of_this_turn(root)
     results = verdict.requirements if verdict else ()
-    on_branch = not verdict or bool(root.ending and verdict.accepted)
+    on_branch = not verdict or state.is_check or bool(root.ending and verdict.accepted)
     if root.milestones and ((best := root.milestones[-1]).commit != root.base or not verdict):
         is_of_the_best = verdict and results and verdict.tree == best.tree
         results, on_branch = results if is_of_the_best else best.results, True
@@ -80,7 +81,7 @@ def item_of(result: RequirementResult, on_branch: bool = True) -> ChecklistItem:
         receipts=result.receipts,
         command=requirement.command,
         guard=requirement.guard,
-        author=requirement.author,
+        author="user" if requirement.added else requirement.author,
         repairs=requirement.repairs,
         given_up=result.given_up,
         on_branch=on_branch,
@@ -121,14 +122,19 @@ def footnotes_of(state: RunState) -> list[Footnote]:
 
 
 def _footnotes(state: RunState) -> Iterator[Footnote]:
+    yield Footnote("Unread", "Answers that the agent reads when the run goes on", unread_of(state))
     overruled = [line for each in overruled_tests_of(state) for line in _overruled(each)]
     yield Footnote("Overruled", "Old tests that the task overrules", overruled)
     if not (root := state.root) or not (contract := root.contract):
         return
     repairs = [f"{item.id}: {repair.why}" for item in checklist_of(state) for repair in item.repairs]
     yield Footnote("Repaired", "Checks that the auditor repaired after it saw the work", repairs)
+    struck = [f"{each.id} “{each.text}”: {WHY_DROPPED[each.why]}" for each in struck_of(state)]
+    yield Footnote("Struck", "Requirements that the user struck", struck)
     dropped = [
-        f"{each.id or ''} “{each.text}”: {WHY_DROPPED[each.why]}".lstrip() for each in contract.dropped
+        f"{each.id or ''} “{each.text}”: {WHY_DROPPED[each.why]}".lstrip()
+        for each in contract.dropped
+        if each.why != "struck"
     ]
     yield Footnote("Dropped", "Requirements that were dropped", dropped)
     unquoted = [f"“{part}” is in no requirement" for part in contract.unquoted]

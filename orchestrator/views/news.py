@@ -5,11 +5,13 @@ from rich.text import Text
 from ...agents.models import budget
 from ...agents.prompts import result_in_brief
 from ...agents.quoting import counted
+from ...verifiers.contract.outline import gist
 from ...verifiers.exam.declared import exam_in_brief
 from ...verifiers.requirements import Contract
 from ..ledger import events
 from ..ledger.masking import Mask
 from ..ledger.state import RunState
+from .answers import in_brief
 from .terminal import QUIET, SCRIPTED, WARNING, line_of, tag_text
 
 MOVES: dict[events.Move, str] = {
@@ -21,7 +23,7 @@ MOVES: dict[events.Move, str] = {
 }
 
 
-def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None:
+def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None:  # noqa: C901
     """What the tree would not show for long, or at all."""
     match event:
         case events.RunStarted() | events.RunResumed():
@@ -49,6 +51,10 @@ def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None:
         case events.Retracted():
             fallen = ", ".join((event.claim, *event.dependents))
             return Text(f"{fallen} retracted: {line_of(event.reason, scrub)}", WARNING)
+        case events.AnswerReceived():
+            return Text(f"Your answer is on record: {line_of(in_brief(event.answer), scrub, 300)}")
+        case events.Answered():
+            return Text(f"{event.agent} reads your answer" + (", a follow-up" if event.follow_up else ""))
         case events.Told(why="circling"):
             return Text(f"{event.agent} is going in circles, and was warned", WARNING)
         case _:
@@ -60,7 +66,7 @@ def detail(event: events.Event, scrub: Mask) -> Text | None:
     match event:
         case events.AgentStarted():
             under = f" under {event.parent}" if event.parent else ""
-            words = f"{event.agent} started{under}: {line_of(event.brief.task, scrub, 160)}"
+            words = f"{event.agent} started{under}: {line_of(gist(event.brief.task), scrub, 160)}"
         case events.Ran(receipt=receipt) if receipt.purpose == "work":
             command = line_of(scrub(receipt.command).partition("\n")[0], scrub, 80)
             words = (
@@ -96,6 +102,8 @@ def _begins_the_contract(state: RunState) -> bool:
 
 
 def _contract_line(contract: Contract, scrub: Mask) -> Text:
+    if contract.pending and not contract.failure:
+        return Text(f"The contract has {counted(len(contract.requirements), 'requirement')} so far", QUIET)
     if contract.fault:
         return Text(
             f"{line_of(contract.fault, scrub, 400)}\n   It is tried again before the verdict.", WARNING

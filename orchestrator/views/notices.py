@@ -6,12 +6,14 @@ from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
 
-from ...agents.quoting import one_line
+from ...agents.quoting import one_line, some
 from ...sandboxes.background import in_background
 from ...sandboxes.refusal import Refusal
+from ...verifiers.contract.outline import gist
 from ..ledger.events import Entry, Judged, RunEnded
 from ..ledger.masking import Mask, public_scrubber
 from ..ledger.state import RunState
+from .answers import struck_of
 from .checklist import checklist_of, tally
 from .result import stall_of
 
@@ -54,18 +56,26 @@ def notice_of(entry: Entry, state: RunState) -> tuple[str, str] | None:
         agent = state.agents[event.agent]
         if event.move == "ask_user" or (event.move, event.outcome) == ("pass_up", "stalled"):
             then = f'countersign answer {run} "..."' if event.move == "ask_user" else "The run goes on."
-            return f"Countersign: {agent.id} has stalled", _body(agent.id, state, then)
+            return _title(f"{agent.id} has stalled", state), _body(agent.id, state, then)
     if isinstance(event, RunEnded) and not event.stopped and root:
         then = f"Branch: countersign/{run}\ncountersign show {run}"
-        return f"Countersign: {event.tag}, {event.outcome.replace('_', ' ')}", _body(root.id, state, then)
+        return _title(f"{event.tag}, {event.outcome.replace('_', ' ')}", state), _body(root.id, state, then)
     return None
+
+
+def _title(news: str, state: RunState) -> str:
+    """A phone may show no more than this."""
+    how_far = tally(checklist_of(state)).partition(", ")[0]
+    return ", ".join(filter(None, (f"Countersign: {news}", how_far)))
 
 
 def _body(name: str, state: RunState, then: str) -> str:
     agent = state.agents[name]
     stall, verdict = stall_of(agent), agent.verdict
     checklist = () if agent.parent else checklist_of(state)
-    lines = [agent.brief.task, *([f"Requirements: {tally(checklist)}"] if checklist else ())]
+    lines = [gist(agent.brief.task), *([f"Requirements: {tally(checklist)}"] if checklist else ())]
+    if checklist and (struck := [each.id or "" for each in struck_of(state)]):
+        lines.append(f"Struck by you: {some(struck)}")
     lines += [f"Review {item.id}: {item.text}" for item in checklist if item.status == "review"][
         :MOST_REVIEWS
     ]

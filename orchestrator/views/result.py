@@ -8,6 +8,7 @@ from ...verifiers.rulings import Overruled
 from ...verifiers.verdicts import Claim, Ground, Status, Tag
 from ..ledger.agent import Agent
 from ..ledger.state import RunState
+from .answers import unread_of
 from .attempts import AttemptResult, attempts_of
 from .checklist import ChecklistItem, checklist_of, overruled_tests_of
 from .risk import risk_of_agent
@@ -103,6 +104,10 @@ class Result(Record):
     turns: tuple[TurnResult, ...] = ()
     size: Size | None = None
     """Of the change from `base` to `commit`, once the run has a verdict."""
+    unread_answers: tuple[str, ...] = ()
+    """Those that the run has taken and the root is still to read."""
+    live: bool = False
+    """The call did not drive the run: it handed an answer to the process that does."""
 
 
 COMMANDS_IN_A_STALL = 8
@@ -134,6 +139,7 @@ def result_of(state: RunState) -> Result:
         cost=state.usage.cost,
         seconds=round(state.seconds, 1),
         scripted=started.scripted,
+        unread_answers=unread_of(state),
         size=ended.size if ended else None,
         turns=tuple(map(_turn_result, accounts_of(state.root))) if state.root else (),
     )

@@ -8,13 +8,14 @@ from ....agents import prompts
 from ....agents.briefs import Report
 from ....agents.models.records import Reply
 from ....agents.quoting import clip
-from ....agents.tools import MAX_SUMMARY, Bash, Delegate, Reporting, read_call, refuse_unless_held
+from ....agents.tools import MAX_SUMMARY, BadCall, Bash, Delegate, Reporting, read_call, refuse_unless_held
 from ....sandboxes.protocol import SandboxError
 from ....sandboxes.receipts import Ending, Execution, Receipt
 from ....verifiers.claims import net
 from ...ledger.agent import Agent
 from ...ledger.events import CommandStarted, Ran, Told
 from ..run import Run
+from .answers import has_unread_answers
 from .context import AgentContext
 from .delegation import delegate
 from .retraction import challenge
@@ -30,6 +31,8 @@ def act(context: AgentContext, run_agent: Callable[[Run, str], None]) -> None:
     match call := read_call(agent.calls[0]):
         case Bash():
             _bash(context, call)
+        case Delegate() | Reporting() if not agent.awaited and has_unread_answers(context.run, agent):
+            raise BadCall(prompts.ANSWER_FIRST)
         case Delegate():
             delegate(context, call, run_agent)
         case Reporting():

@@ -5,6 +5,7 @@ from contextlib import closing
 from ....agents import prompts
 from ....verifiers.auditor.answer import Unreadable
 from ....verifiers.auditor.conversation import AuditFailed
+from ....verifiers.contract.added import with_added
 from ....verifiers.contract.given import tried_again
 from ....verifiers.contract.review import Review, amended
 from ....verifiers.contract.writing import write_part
@@ -61,6 +62,8 @@ def review_contract(run: Run, agent: Agent, review: Review) -> None:
 
 
 def _record(run: Run, agent: Agent, contract: Contract, *, interrupted: bool = False) -> None:
+    if not contract.pending:
+        contract = with_added(contract, run.state.to_add, run.repository.tree_of(agent.base))
     message = prompts.requirements(
         {requirement.id: requirement.text for requirement in contract.requirements},
         [dropped.text for dropped in contract.dropped if dropped.why == "struck"],

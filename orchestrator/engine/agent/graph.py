@@ -38,7 +38,9 @@ def agent_graph() -> Graph:
     where_it_was = {"brief": "think", "at a call": "act", "at a report": "boundary"}
     graph.add_conditional_edges(START, enter_at, {"task or follow-up": "contract", **where_it_was})
     graph.add_conditional_edges("contract", go_on_at, where_it_was)
-    graph.add_conditional_edges("think", after_thinking, {"reply": "act", "cut short": "boundary"})
+    graph.add_conditional_edges(
+        "think", after_thinking, {"reply": "act", "answer from the user": "contract", "cut short": "boundary"}
+    )
     graph.add_conditional_edges(
         "act",
         after_acting,
@@ -71,7 +73,8 @@ def go_on_at(state: State) -> str:
 
 
 def after_thinking(state: State) -> str:
-    return "cut short" if state["context"].agent.unjudged else "reply"
+    agent = state["context"].agent
+    return "cut short" if agent.unjudged else "reply" if agent.reply else "answer from the user"
 
 
 def after_acting(state: State) -> str:

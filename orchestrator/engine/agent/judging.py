@@ -73,7 +73,7 @@ def judge_report(context: AgentContext) -> None:
         run.gateway.end(agent.messages)
     if move == "pass_up":
         learn(agent, run.state, runner)
-    if move == "ask_user":
+    if move == "ask_user" and agent.parent:
         run.wind_down("paused", f"{agent.id} is waiting for the user's answer.")
     reconsider(run, agent.id, reported.tree)
     message = _handing_on(agent, verdict) if move == "escalate" else objection(verdict)

@@ -11,6 +11,7 @@ from ...ledger.events import Noted, Replied, Told
 from .. import model_choice
 from ..policies.choosing import must_wait
 from ..policies.circles import circling
+from .answers import has_unread_answers, read_answers
 from .compaction import compact, room_for
 from .context import AgentContext
 
@@ -23,6 +24,8 @@ def think(context: AgentContext) -> None:
     circle = circling(agent.turns, agent.warned_at, run.settings.network)
     if run.winding_down:
         return context.cut_short(*run.winding_down)
+    if has_unread_answers(run, agent):
+        return read_answers(run, agent)
     if circle == "stall":
         return context.cut_short(
             "stalled", "It kept taking the same steps with the same results, though warned."

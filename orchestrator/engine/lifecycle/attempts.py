@@ -11,6 +11,7 @@ from ....verifiers.other_attempts import added_by, against, new_to
 from ....verifiers.verdicts import AddedChecks
 from ...ledger.agent import Agent
 from ...ledger.events import Chosen, Compared, Standing
+from ..agent.answers import is_called_back, read_answers
 from ..agent.graph import run_agent
 from ..agent.judging import case_of
 from ..evidence.fresh_runs import RecordingRunner
@@ -21,19 +22,27 @@ from ..run import Run
 def run_attempts(run: Run) -> None:
     roots = run.state.contenders
     if len(roots) == 1:
-        return None if roots[0].ending else run_agent(run, roots[0].id)
+        return _run_root(run, roots[0])
     # Each has its own slots and its own reason to wind down, so that none holds up another.
     apart = {root.id: replace(run) for root in roots}
     for own in apart.values():
         own.slots = threading.Semaphore(max(run.settings.parallel // len(roots), 1))
-    working = [in_background(partial(run_agent, apart[one.id], one.id)) for one in roots if not one.ending]
-    for finished in wait(working, return_when=FIRST_EXCEPTION).done:
-        finished.result()
+    while due := [root for root in roots if not root.ending or is_called_back(run, root)]:
+        working = [in_background(partial(_run_root, apart[root.id], root)) for root in due]
+        for finished in wait(working, return_when=FIRST_EXCEPTION).done:
+            finished.result()
     while compared := next(filter(None, (_due(run, root) for root in roots)), None):
         run.journal.record(compared)
         run_agent(apart[compared.agent], compared.agent)
     standings = tuple(_standing(run, root) for root in roots)
     return run.journal.record(Chosen(agent=best(standings).agent, standings=standings))
+
+
+def _run_root(run: Run, root: Agent) -> None:
+    if is_called_back(run, root):
+        read_answers(run, root)
+    if not root.ending:
+        run_agent(run, root.id)
 
 
 def _due(run: Run, root: Agent) -> Compared | None:

@@ -10,6 +10,7 @@ from ....sandboxes.protocol import Backend
 from ....verifiers.contract.review import Review
 from ....verifiers.exam.running import with_hidden_files
 from ...ledger.events import RunEnded
+from ..agent.answers import is_called_back, receive_answers
 from ..agent.briefing import root_brief, start_agent
 from ..agent.committing import update_all_refs
 from ..agent.contracting import review_contract
@@ -83,14 +84,23 @@ def _start_root(run: Run, review: Review | None) -> None:
 
 
 def _work_until_stopped(run: Run) -> RunEnded | None:
-    """The agents work on other threads, so that this one is free to hear a signal."""
+    """The agents work on other threads, so that this one is free to hear a signal.
+
+    Only this one receives answers, so none can come between its last look and the end.
+    """
 
     def work() -> RunEnded:
         run_attempts(run)
         return ending_of(run)
 
-    working = in_background(work)
-    while not wait([working], POLL_SECONDS).done:
-        if run.stored.stop_request.exists():
-            return None
-    return working.result()
+    receive_answers(run)
+    while True:
+        working = in_background(work)
+        while not wait([working], POLL_SECONDS).done:
+            if run.stored.stop_request.exists():
+                return None
+            receive_answers(run)
+        ended = working.result()
+        receive_answers(run)
+        if not any(is_called_back(run, root) for root in run.state.contenders):
+            return ended
