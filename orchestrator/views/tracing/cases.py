@@ -36,7 +36,8 @@ def cases_of(state: RunState) -> list[Case]:
         cases = [Case("verdict", "passed", (f"The tag rests on {verdict.grounds}.", *scripted))]
     else:
         reasons = accounts[-1].reasons if accounts else ()
-        cases = [Case("verdict", "failed", (f"Unverified: {outcome_text(state)}.", *reasons, *scripted))]
+        headline = f"The run is unverified (outcome: {outcome_text(state)})."
+        cases = [Case("verdict", "failed", (headline, *reasons, *scripted))]
     cases += [
         Case(f"turn {turn.number}", "failed", ("Its work is on the branch, unverified.", *turn.reasons))
         for turn in unverified_on_the_branch(accounts)

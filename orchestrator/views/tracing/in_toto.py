@@ -62,7 +62,7 @@ def _configuration(run: StoredRun, state: RunState) -> list[dict[str, Any]]:
         "checks": (*state.settings.checks, *state.settings.final_checks),
         "restsOn": verdict.rests_on if verdict else (),
         "auditor": verdict.auditor if verdict else None,
-        "sameMaker": bool(verdict and verdict.same_maker),
+        "auditorKnownToBeOfAnotherMaker": bool(verdict and verdict.auditor and not verdict.same_maker),
         "scripted": state.started.scripted,
     }
     base = {"name": "base", "digest": {"gitCommit": state.started.base}}
