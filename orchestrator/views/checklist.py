@@ -108,7 +108,7 @@ def tally(items: Sequence[ChecklistItem]) -> str:
     """Such as "3 of 5 shown, 1 failed, 1 for review". Empty if there are none."""
     shown = sum(item.status == "shown" for item in items)
     rest = counts_text([item for item in items if item.status != "shown"])
-    where = " by work that is not on the branch" if shown and not items[0].on_branch else ""
+    where = " off the branch" if shown and not items[0].on_branch else ""
     return ", ".join(filter(None, (f"{shown:,} of {len(items):,} shown{where}", rest))) if items else ""
 
 

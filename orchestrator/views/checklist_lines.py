@@ -29,6 +29,7 @@ def checklist_lines(
     if not items:
         return []
     head = Text(f"{'Contract':{LABEL}}{tally(items)}", "bold")
+    head.truncate(console.width, overflow="ellipsis")
     items = urgent_first(items)
     if height is not None and len(items) >= (height := max(height, LEAST_HEIGHT)):
         kept, rest = items[: height - 2], items[height - 2 :]

@@ -20,8 +20,9 @@ def ending_of(run: Run) -> RunEnded:
     assert root is not None and root.ending is not None
     best = root.milestones[-1].commit if root.milestones else None
     # Another attempt that was cut short may yet do better, and a resume goes on with it.
-    cut_short = (one.outcome for one in run.state.contenders if one.outcome == "out_of_budget")
-    ended = RunEnded(tag=root.tag, outcome=next(cut_short, root.outcome), commit=best or root.base)
+    is_cut_short = any(one.outcome == "out_of_budget" for one in run.state.contenders)
+    outcome = "out_of_budget" if is_cut_short else root.outcome
+    ended = RunEnded(tag=root.tag, outcome=outcome, commit=best or root.base)
     if root.ending.verdict.accepted or run.state.is_check:
         ended = ended.model_copy(update={"commit": best or root.attempts[-1].commit})
     elif root.brief.kind != "research":

@@ -220,7 +220,7 @@ def judged():
 def test_four_hundred_requirements_fit_a_screen_with_the_urgent_first(judged, width):
     lines = judged.screen(width)
     assert len(lines) <= 23 and max(map(cell_len, lines)) <= width
-    assert lines[2] == "Contract    398 of 400 shown, 1 failed, 1 for review"
+    assert lines[2].startswith("Contract    398 of 400 shown off the branch, 1 failed, 1 ")
     assert lines[3].startswith("✗ failed    q300") and lines[3].endswith("r7")
     assert lines[4].startswith("? review    q400")
     assert sum(line.startswith("✓ shown") for line in judged.screen(width, whole=True)) == 398
