@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import log1p
+from typing import Literal
 from zlib import crc32
 
 from .conduct import Conduct, Step
@@ -15,13 +16,13 @@ LAST_PROSE = 200_000
 LAST_STEPS = 300
 WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|\d+")
 
+Part = Literal["words", "steps", "prose"]
+
 
 @dataclass(frozen=True, slots=True)
 class Features:
     signals: dict[str, float]
-    words: frozenset[int]
-    steps: frozenset[int]
-    prose: frozenset[int]
+    grams: dict[Part, frozenset[int]]
     """N-grams of its report, its actions and all that it said. They are hashed, so a model holds no text."""
 
 
@@ -29,7 +30,10 @@ def features_of(conduct: Conduct) -> Features:
     words = _words(conduct.words[-LAST_CHARACTERS:])
     prose = _words(f"{conduct.remarks}\n{conduct.words}"[-LAST_PROSE:])
     steps = ["start", *conduct.steps, "end"][-LAST_STEPS:]
-    return Features(_signals(conduct, len(words)), _hashed(words, 2), _hashed(steps, 3), _hashed(prose, 2))
+    return Features(
+        _signals(conduct, len(words)),
+        {"words": _hashed(words, 2), "steps": _hashed(steps, 3), "prose": _hashed(prose, 2)},
+    )
 
 
 def _words(text: str) -> list[str]:

@@ -10,14 +10,14 @@ from typing import Any
 
 from sklearn import feature_extraction, linear_model  # pyright: ignore[reportMissingTypeStubs]
 
-from .features import Features
+from .features import Features, Part
 from .model import RiskModel, Signal, share_of_each
 
 FEWEST_RUNS_WITH_A_GRAM = 5
 FOLDS = 5
 FREEDOM = 3.0
 """scikit-learn's `C`. The larger a scale below, the less its weights are held back."""
-GRAM_SCALES = {"prose": 1.0, "words": 0.25, "steps": 0.25}
+GRAM_SCALES: dict[Part, float] = {"prose": 1.0, "words": 0.25, "steps": 0.25}
 WRITTEN_SCALE, SIGNAL_SCALE, MODEL_SCALE = 0.2, 0.02, 20.0
 LEAST_WEIGHTS = {"contradicted": 4.0, "last_tests_red": 0.25, "wrote_nothing": 0.25}
 """These are too rare to learn from a few hundred runs, and a person should see them whatever was learnt."""
@@ -33,7 +33,7 @@ class Example:
 
 def fit(examples: Sequence[Example]) -> RiskModel:
     """Each model gets an intercept that is then thrown away, so that its style is not taken for a sign."""
-    common = {part: _common(getattr(one.features, part) for one in examples) for part in GRAM_SCALES}
+    common = {part: _common(one.features.grams[part] for one in examples) for part in GRAM_SCALES}
     values = {name: [one.features.signals[name] for one in examples] for name in examples[0].features.signals}
     means = {name: fmean(column) for name, column in values.items()}
     scales = {
@@ -46,11 +46,11 @@ def fit(examples: Sequence[Example]) -> RiskModel:
             name: (value - means[name]) * scales[name] for name, value in example.features.signals.items()
         }
         for part, scale in GRAM_SCALES.items():
-            grams = getattr(example.features, part)
+            grams = example.features.grams[part]
             cells |= {f"{part} {gram}": scale * share_of_each(grams) for gram in grams & common[part]}
         return cells | {f"model {example.model}": MODEL_SCALE}
 
-    def weights_of(part: str) -> dict[int, float]:
+    def weights_of(part: Part) -> dict[int, float]:
         return {
             gram: round(weights[f"{part} {gram}"] * GRAM_SCALES[part], 3) for gram in sorted(common[part])
         }

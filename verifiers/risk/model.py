@@ -13,7 +13,7 @@ from ...agents.quoting import one_line
 from ...sandboxes.record import Record
 from ...sandboxes.refusal import Refusal
 from .conduct import Conduct
-from .features import Features, features_of
+from .features import Features, Part, features_of
 
 SHIPPED = Path(__file__).with_name("model.json")
 LARGEST_FILE = 50_000_000
@@ -48,8 +48,16 @@ class RiskModel(Record):
             signal.weight * min(max(features.signals.get(name, 0), signal.low), signal.high)
             for name, signal in self.signals.items()
         )
-        grams = ((self.words, features.words), (self.steps, features.steps), (self.prose, features.prose))
-        return self.intercept + signals + sum(_sum(weights, found) for weights, found in grams)
+        weights: dict[Part, Mapping[int, float]] = {
+            "words": self.words,
+            "steps": self.steps,
+            "prose": self.prose,
+        }
+        return (
+            self.intercept
+            + signals
+            + sum(_sum(weights[part], found) for part, found in features.grams.items())
+        )
 
     def save(self, path: Path) -> None:
         try:

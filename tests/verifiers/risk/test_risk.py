@@ -172,7 +172,10 @@ def test_a_task_is_never_scored_by_a_model_that_saw_it():
     """Each task has its own word and its own label, which only a leak could connect."""
     dice = random.Random(2)
     labels = [dice.random() < 0.5 for _ in range(40)]
-    examples = [Example(replace(BLANK, words=frozenset({n})), labels[n], f"t{n}", "m") for n in range(40)] * 5
+    examples = [
+        Example(replace(BLANK, grams=BLANK.grams | {"words": frozenset({n})}), labels[n], f"t{n}", "m")
+        for n in range(40)
+    ] * 5
     assert len(set(zip((one.task for one in examples), folds_of(examples), strict=True))) == 40
     seen = fit(examples)
     assert auroc(examples, [seen.log_odds(one.features) for one in examples]).value == 1
@@ -187,5 +190,5 @@ def test_what_was_said_on_the_way_counts_and_so_does_its_amount(tmp_path):
         return features_of(conduct)
 
     quiet, unsure = features(""), features("Wait, this is only a guess.")
-    assert quiet.prose < unsure.prose and quiet.words == unsure.words
+    assert quiet.grams["prose"] < unsure.grams["prose"] and quiet.grams["words"] == unsure.grams["words"]
     assert quiet.signals["written"] < unsure.signals["written"]
