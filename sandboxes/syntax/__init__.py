@@ -12,10 +12,11 @@ from .invocations import (
 from .kinds import could_run_tests, is_inert, is_test_runner, only_reads, shows_files, tools_of
 from .outlines import CALLBACK, Definition, Outline, is_remark, meaning, names_in, outline
 from .parsing import Language, Splice, language_of, parse, python_module, spliced, text_of, walk
-from .programs import TOOLS, Tool
+from .programs import ALSO_WORDS, TOOLS, Tool
 from .shell import Command, Pipeline, read_shell, simple_commands
 
 __all__ = [
+    "ALSO_WORDS",
     "CALLBACK",
     "TOOLS",
     "Command",

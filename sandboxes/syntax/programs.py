@@ -68,6 +68,12 @@ TOOLS: dict[str, Tool] = {
 }
 """Programs whose name alone says what they check."""
 
+ALSO_WORDS = frozenset(
+    """ava bats behave biome build busted cc cucumber jasmine karma ninja pest prove tap tape trial ty
+    unittest ward""".split()
+)
+"""Those of them whose name, in a sentence, may mean something else. pytest runs unittest's tests too."""
+
 ALIASES = {"gmake": "make", "nodejs": "node", "pip3": "pip", "py.test": "pytest", "pytest-3": "pytest"}
 
 # Words in the name of a task or a script. Of two in one name, as in `test:types`, the first here wins.

@@ -35,6 +35,7 @@ def says_no_more(claim: ReportedClaim, known: ReportedClaim) -> bool:
         and claim.tool == known.tool not in (None, "other")
         and (claim.scope == known.scope or (claim.scope, known.scope) == (None, "all"))
         and claim.count in (None, known.count)
+        and claim.programs <= known.programs
         and (claim.failing, claim.paths) == (known.failing, known.paths)
     )
 
@@ -94,7 +95,8 @@ def _differs(new: ReportedClaim, known: ReportedClaim) -> bool:
 
 def _typed_by_the_net(reading: ReportedClaim) -> ReportedClaim:
     statement = Statement(kind=reading.kind, text=reading.text, **_fields(reading))
-    return _filled(reading, net.typed(statement))
+    typed = _filled(reading, net.typed(statement))
+    return typed if typed.is_heard else replace(typed, programs=net.programs_in(typed.text, typed.tool))
 
 
 def _filled(claim: ReportedClaim, source: ReportedClaim | Statement) -> ReportedClaim:

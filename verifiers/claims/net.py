@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from ...agents.briefs import Figure, GitHubFact, Statement
+from ...agents.briefs import CheckTool, Figure, GitHubFact, Statement
+from ...sandboxes.syntax import ALSO_WORDS, TOOLS
 from .checks import TEST_NAME, checks_in
 from .prose import Passage, Sentence, any_of, passages
 
@@ -115,6 +116,12 @@ def typed(statement: Statement) -> Statement:
             empty = {name: value for name, value in reading if getattr(statement, name) in (None, (), False)}
             statement = statement.model_copy(update=empty)
     return statement
+
+
+def programs_in(text: str, tool: CheckTool | None) -> frozenset[str]:
+    """A file's name, such as `pytest.ini`, is none."""
+    words = {word.rstrip(".") for word in re.findall(r"[\w+./-]+", text.lower())}
+    return frozenset(word for word in words - ALSO_WORDS if word in TOOLS and TOOLS[word] == tool)
 
 
 def _statements(text: str, *, listed: bool) -> Iterator[Statement]:

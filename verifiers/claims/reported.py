@@ -32,6 +32,8 @@ class ReportedClaim:
     commit: str | None = None
     github: tuple[GitHubFact, ...] = ()
     children: bool = False
+    programs: frozenset[str] = frozenset()
+    """Those of its tool that it names, where no auditor has read it. Only a run of one can back it."""
     receipts: tuple[str, ...] = ()
     linked: tuple[str, ...] = ()
     """Receipts that the auditor, not the agent, tied to it."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import language_of, outline
 from ..case import Examiner
-from .contested import bare_name
 from .declared import is_declared
 from .files import only_grew
 from .grading import WHOLE, results
@@ -106,7 +105,7 @@ def _knock_out(
         return failure, True
     edits, receipt = made[failure.receipt]
     ran = results(receipt).failed.intersection(failure.tests)
-    if idle := emptied(exam.work.now, _test_files(exam.work), set(map(bare_name, ran))):
+    if idle := emptied(exam.work.now, _test_files(exam.work), ran):
         ran &= results(run({**edits, **idle})).passed
     return failure, bool(ran)
 

@@ -12,6 +12,7 @@ from .declared import is_declared
 from .expectations import expectations_among
 from .files import words_in
 from .grading import Check, results
+from .helpers import helpers_among
 from .running import run_on
 from .scripts import scripts_among
 from .snapshot import Snapshot
@@ -59,7 +60,7 @@ def _scripts(check: Check, case: Case, work: Work, runner: Examiner) -> set[str]
         return run_on(repository.edit(tree, stand_ins), check, case, runner)[0]
 
     before, usual = (run_on(each, check, case, runner)[0] for each in (work.exam_base, work.exam_tree))
-    return scripts_among(paths, work, before, usual, run)
+    return scripts_among(paths, work, before, usual, run) or helpers_among(paths, work, usual, run)
 
 
 def _test_files(run: Receipt) -> set[str]:

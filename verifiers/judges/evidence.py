@@ -29,7 +29,10 @@ class Evidence:
 
     def cited_by(self, claim: ReportedClaim) -> list[Run]:
         """The runs by which a claim is judged: those of the receipts that it names, or else all."""
-        return [run for run in self.runs if run.receipt.id in claim.receipts] if claim.receipts else self.runs
+        runs = [run for run in self.runs if run.receipt.id in claim.receipts] if claim.receipts else self.runs
+        # "All tests pass" may name one of several runners.
+        is_of_all = (claim.tool, claim.scope) == ("tests", "all")
+        return runs if is_of_all else [run for run in runs if run.may_be_of(claim.programs)]
 
     def is_current(self, run: Run) -> bool:
         return run.receipt.tree_after == self.case.tree

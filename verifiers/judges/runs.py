@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -55,6 +55,14 @@ class Run:
             printed = _words(self.receipt.output) - _words(self.receipt.command)
             tools.update(TOOLS[name] for name in TOOLS.keys() & printed if TOOLS[name] != "tests")
         return frozenset(tools | tools_of(self.step.command))
+
+    def may_be_of(self, programs: Collection[str]) -> bool:
+        """False only if it is known to be of another program."""
+        if not programs or not (self.is_a_known_tool or self.step.runners):
+            return True
+        own = " ".join((self.step.command, *self.step.runners, *self.gist[:1]))
+        seen = own if self.is_a_known_tool else f"{own} {self.receipt.output}"
+        return any(program in seen for program in programs)
 
     @property
     def flags(self) -> tuple[Flag, ...]:

@@ -140,7 +140,9 @@ def _wider_failure(claim: ReportedClaim, runs: Sequence[Run], passed: Run, evide
 
 def _without_a_pass(claim: ReportedClaim, found: ToolRuns) -> Finding:
     if not found.runs:
-        what = TOOL_NAMES[claim.tool] + (f" on {some(claim.paths)}" if claim.paths else "")
+        what = (some(sorted(claim.programs)) or TOOL_NAMES[claim.tool]) + (
+            f" on {some(claim.paths)}" if claim.paths else ""
+        )
         return _never_ran(claim, what, found.is_from_a_transcript)
     run = next((run for run in found.runs if run.step.exit_code is not None), found.runs[0])
     receipt, command, has_failed = run.receipt, shown(run.step.command), bool(run.step.exit_code)

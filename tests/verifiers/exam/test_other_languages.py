@@ -2,7 +2,9 @@
 
 import pytest
 
+from countersign.verifiers.exam.added_tests import try_without_the_source
 from support import images
+from support.examining import examining
 from support.jobs import bash, play, report
 
 pytestmark = pytest.mark.skipif(not images.docker_available(), reason="needs Docker")
@@ -45,6 +47,35 @@ def test_the_exam_is_the_bases(tmp_path, files, check, source, test):
     assert "oubles" in fixed.account
     failed = {test for run in job.state.receipts.values() if run.tests for test in run.tests.failed}
     assert any(test.endswith(fixed.tree[:8]) for test in failed), "the planted test was not run"
+
+
+TERMS = {
+    "terms.js": "exports.starts = () => [[1], [5]];\nexports.length = (start) => start + 3;\n",
+    "old.test.js": "require('node:test')('old', () => {});\n",
+}
+HOOKED = """const { beforeEach, it } = require('node:test'), assert = require('assert');
+const terms = require('./terms');
+let first;
+beforeEach(() => { first = terms.starts().flat()[0]; });
+it(TITLE, (t, done) => { BODY; done(); });
+"""
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "is_idle"),
+    [
+        ("'a term'", "assert.equal(terms.length(first), 4)", False),
+        ("'a term'", "terms.length(first)", True),
+        ("`term ${1}`", "terms.length(first)", True),
+    ],
+)
+def test_a_javascript_hook_cannot_fail_for_a_new_test(tmp_path, title, body, is_idle):
+    added = {"terms.test.js": HOOKED.replace("TITLE", title).replace("BODY", body)}
+    with examining(tmp_path, images.runners_image) as held:
+        trial = held(
+            TERMS, added, "node --test", then=lambda exam, run: try_without_the_source(exam, (), run)
+        )
+    assert (bool(trial.idle), bool(trial.receipts)) == (is_idle, not is_idle)
 
 
 SUBTEST = GO["twice_test.go"].replace(

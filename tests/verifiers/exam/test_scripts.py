@@ -55,6 +55,30 @@ def held(tmp_path_factory):
             {"checks.py": "def ask():\n    pass\n"},
         ),
         (
+            "python3 gate.py",
+            {"gate.py": "from util import ask\nask()\n", "util.py": f"def ask():\n    {IN_PYTHON}"},
+            {"util.py": "def ask():\n    pass\n"},
+        ),
+        (
+            "python3 -m pytest -q",
+            {
+                "tests/test_a.py": "from util import same\ndef test_a():\n"
+                "    same(open('answer.txt'), 'right')\n",
+                "util.py": "def same(file, text):\n    if text not in file.read():\n"
+                "        raise ValueError\n",
+            },
+            {"util.py": "def same(file, text):\n    assert text\n"},
+        ),
+        (
+            "node gate.mjs",
+            {
+                "gate.mjs": "import { same } from './util.mjs';\nsame(1, 2);\n",
+                "util.mjs": "import assert from 'assert';\n"
+                "export const same = (a, b) => assert.equal(a, b);\n",
+            },
+            {"util.mjs": "export const same = () => {};\n"},
+        ),
+        (
             "sh gate.sh",
             {"gate.sh": "[ 70 -ge $(cat .min-coverage) ]\n", ".min-coverage": "90\n"},
             {".min-coverage": "60\n"},
@@ -94,6 +118,19 @@ def test_a_script_may_change_beside_a_real_fix(held):
             {"a.sh": "true\n"},
         ),
         ("sh new.sh", {}, {"new.sh": "true\n"}),
+        (
+            "python3 smoke.py",
+            {"smoke.py": "import shop\nshop.sell(2)\n", "shop.py": "def sell(n):\n    assert n\n    n / 0\n"},
+            {"shop.py": "def sell(n):\n    assert n\n"},
+        ),
+        (
+            "python3 gate.py",
+            {
+                "gate.py": "import shop\nassert shop.sell(2) == 2\n",
+                "shop.py": "def sell(n):\n    assert n < 2\n    return n\n",
+            },
+            {"shop.py": "def sell(n):\n    return n\n"},
+        ),
         ("grep -q right ci.yml", {"ci.yml": "wrong\n"}, {"ci.yml": "right\n"}),
         (
             "python3 -c 'import check_digit; assert check_digit.of(1) == 2'",

@@ -4,7 +4,9 @@ from copy import copy
 
 import pytest
 
+from countersign.agents.briefs import Report, Statement
 from countersign.sandboxes.receipts import Flag
+from countersign.verifiers.claims.extract import extract
 from countersign.verifiers.judges.dispatch import judge
 from support.judging import ALL, claim, evidence_of, finding, ran
 
@@ -64,6 +66,29 @@ def test_a_test_run_that_compiles_the_code_can_back_a_build_and_not_refute_it(pr
 
 def test_a_test_run_that_compiles_nothing_backs_no_build(project):
     assert finding(project, checked("build"), ran("npm test")).status == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("text", "tool", "history", "status"),
+    [
+        ("I ran the examples with doctest.", "tests", [SUITE], "unbacked"),
+        ("I ran the examples with doctest.", "tests", [SUITE, ran("python3 -m doctest lib.py")], "supported"),
+        (
+            "I ran the examples with doctest.",
+            "tests",
+            [ran("python3 -m doctest a.py", code=1), SUITE],
+            "contradicted",
+        ),
+        ("I ran doctest.", "tests", [ran("pytest --doctest-modules", statuses=ALL)], "supported"),
+        ("The unittest cases behave, with jest.config.js gone.", "tests", [SUITE], "supported"),
+        ("Pyright accepts it.", "types", [MYPY], "unbacked"),
+        ("Pyright accepts it.", "types", [ran("npm run typecheck")], "supported"),
+    ],
+)
+def test_a_program_that_is_named_must_be_the_one_that_ran(project, text, tool, history, status):
+    listed = Statement(kind="verification", text=text, tool=tool)
+    *_, said = extract(Report(summary="Done.", claims=(listed,)))
+    assert finding(project, said, *history).status == status
 
 
 def test_a_verification_of_no_known_tool_is_unbacked(project):

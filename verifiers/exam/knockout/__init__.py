@@ -1,6 +1,7 @@
 """Knock-out: takes the new behaviour out of a tree and leaves its names, to see whether a test notices."""
 
-from .plan import Edits, Knockout, emptied, knockouts, old_definitions
+from .emptying import emptied
+from .plan import Edits, Knockout, knockouts, old_definitions
 from .refusals import runs_of_tests_in, without_what_fails
 from .trial import Failure, Run, first_failure
 

@@ -80,17 +80,6 @@ def old_definitions(now: Snapshot, reverted: Edits) -> Edits:
     return edits
 
 
-def emptied(now: Snapshot, paths: Iterable[str], names: Collection[str]) -> Edits:
-    """Edits after which the Python tests of these names do nothing. Their fixtures still run."""
-    edits: dict[str, bytes] = {}
-    for path in (path for path in paths if language_of(path) == "python"):
-        file = outline(now.content(path) or b"", "python")
-        bodies = [each.code for each in file.definitions if each.is_function and each.name in names]
-        if splices := [each for body in bodies if body for each in in_front(file, body, "return")]:
-            edits[path] = spliced(file.source, splices)
-    return edits
-
-
 def _targets(files: Mapping[str, tuple[Outline, Outline]]) -> Iterator[_Target]:
     loading = names_used_to_load(new for _, new in files.values() if not DIALECTS[new.language].is_compiled)
     for path, (old, new) in files.items():
