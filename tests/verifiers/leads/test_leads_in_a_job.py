@@ -1,5 +1,6 @@
 """Leads reach the auditor and the ledger, and neither the agent nor the tag."""
 
+from countersign.orchestrator.views.page.render import render_page
 from support.jobs import DONE, MENDED, TEST, play, write
 
 STEPS = [
@@ -16,6 +17,9 @@ def test_leads_are_shown_to_the_auditor_and_lower_no_tag(tmp_path):
     assert job.result.tag == "verified"
     assert {lead.kind for lead in job.state.agents["a1"].verdict.leads.found} == {"not_run", "suppression"}
     assert sum(run.purpose == "probe" for run in job.state.receipts.values()) == 2
+    assert "not run, almanac/years.py:5: <code>return year &gt; 53" in render_page(
+        job.stored, job.stored.read()
+    )
 
 
 def test_with_no_experiments_the_auditor_is_told_what_is_missing(tmp_path):
