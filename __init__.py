@@ -11,6 +11,8 @@ if TYPE_CHECKING:
         ChecklistItem,
         ClaimResult,
         Model,
+        Plan,
+        PlanUnfinished,
         Refusal,
         Result,
         Service,
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
         TurnResult,
         answer,
         check,
+        plan,
         resume,
         run,
     )
@@ -28,6 +31,8 @@ __all__ = [
     "ChecklistItem",
     "ClaimResult",
     "Model",
+    "Plan",
+    "PlanUnfinished",
     "Refusal",
     "Result",
     "Service",
@@ -36,6 +41,7 @@ __all__ = [
     "TurnResult",
     "answer",
     "check",
+    "plan",
     "resume",
     "run",
 ]

@@ -17,6 +17,9 @@ from .config.submitted import Submission
 from .engine.agent.briefing import tell_of_new_terms
 from .engine.lifecycle.beginning import Beginning
 from .engine.lifecycle.driver import drive, examine_base, try_check
+from .engine.lifecycle.github_issue import task_from
+from .engine.lifecycle.given_plan import check_plan, try_plan
+from .engine.lifecycle.planning import PlanUnfinished, write_plan
 from .engine.lifecycle.preflight import check_task, hidden_tree_of, notes_on
 from .engine.lifecycle.sending import sending
 from .engine.lifecycle.session import RunHooks, session
@@ -43,6 +46,8 @@ __all__ = [
     "ChecklistItem",
     "ClaimResult",
     "Model",
+    "Plan",
+    "PlanUnfinished",
     "Refusal",
     "Result",
     "RunHooks",
@@ -52,6 +57,7 @@ __all__ = [
     "TurnResult",
     "answer",
     "check",
+    "plan",
     "resume",
     "run",
 ]
@@ -63,10 +69,26 @@ def run(
     """Run a job to its end, from the repository's `HEAD`. Bad input raises `Refusal` and changes nothing."""
     if not (settings.models and settings.auditors):
         raise Refusal("a run needs a model and an auditor; name them in `models` and `auditors`")
+    hooks = hooks or RunHooks()
     if isinstance(task, Takeover):
-        return _begin(task.beginning, for_a_branch(settings), repo, hooks or RunHooks())
-    beginning = Beginning(task.task, task.contract) if isinstance(task, Plan) else Beginning(task)
-    return _begin(beginning, settings, repo, hooks or RunHooks())
+        return _begin(task.beginning, for_a_branch(settings), repo, hooks)
+    if isinstance(task, Plan):
+        return _begin(Beginning(task.task, task.contract, plan=task), settings, repo, hooks)
+    return _begin(Beginning(task_from(task, hooks.say)), settings, repo, hooks)
+
+
+def plan(
+    task: str,
+    settings: Settings,
+    repo: str | Path = ".",
+    output: str | Path | None = None,
+    *,
+    hooks: RunHooks | None = None,
+) -> Path:
+    """Write the contract into a file, for `Plan.read`. After `PlanUnfinished`, the same call goes on."""
+    hooks = hooks or RunHooks()
+    check_task(task := task_from(task, hooks.say))
+    return write_plan(task, settings, Path(repo), Path(output) if output else None, hooks)
 
 
 def check(
@@ -96,6 +118,8 @@ def _begin(beginning: Beginning, settings: Settings, repo: str | Path, hooks: Ru
         base = repository.keep(start.commit)
         for commit in (work.head, work.target) if work else ():
             repository.keep(commit)
+        if beginning.plan:
+            check_plan(beginning.plan, settings, repository, base)
         hidden_tree = beginning.hidden_tree or hidden_tree_of(settings, repository, base, work and work.head)
         ready = at_exit.enter_context(session(stored, settings, base, hooks))
         file = LedgerFile(stored.folder)
@@ -119,6 +143,8 @@ def _begin(beginning: Beginning, settings: Settings, repo: str | Path, hooks: Ru
         for note in (*start.notes, *(() if work else notes_on(settings, repository, Path(repo)))):
             running.journal.record(Noted(text=note))
         examine_base(running)
+        if beginning.plan:
+            try_plan(running, beginning.plan)
         hooks.try_auditors(settings)
         drive(running, hooks.review)
     return result_of(running.state)

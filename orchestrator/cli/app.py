@@ -8,7 +8,7 @@ import typer
 
 from . import audit, hooks, lab, tracing
 from .common import HERE, Json, Repo, Run
-from .flags import FLAGS, OF_ANSWER, OF_CHECK, OF_RESUME, given, takes_flags
+from .flags import FLAGS, OF_ANSWER, OF_CHECK, OF_PLAN, OF_RESUME, given, takes_flags
 from .help import Command, Group
 
 START, WORK, MANAGE = "Get started", "Work", "Follow and tidy"
@@ -91,6 +91,9 @@ def doctor(repo: Repo = HERE, as_json: Json = False, trust: Trust = False, **fla
 def run(
     task: Task = None,
     task_file: TaskFile = None,
+    plan: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the task and its contract from a plan.")
+    ] = None,
     jobs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Do a list of tasks instead, each on its branch.")
     ] = None,
@@ -114,7 +117,7 @@ def run(
     from . import starting
 
     starting.run(
-        task, task_file, jobs, checked, repo, given(flags), as_json=as_json, trust=trust, review=review
+        task, task_file, plan, jobs, checked, repo, given(flags), as_json=as_json, trust=trust, review=review
     )
 
 
@@ -151,6 +154,27 @@ def check(
 
     chosen = given(flags) | ({"no_experiments": False} if experiments else {})
     checking.check(head, base, task, task_file, says, repo, chosen, as_json=as_json, trust=trust)
+
+
+@app.command(rich_help_panel=WORK, epilog=REPEATS)
+@takes_flags(OF_PLAN)
+def plan(
+    task: Task = None,
+    task_file: TaskFile = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: under .git/countersign/.")
+    ] = None,
+    repo: Repo = HERE,
+    as_json: Json = False,
+    trust: Trust = False,
+    **flags: Any,
+) -> None:
+    """Write a task's contract into a file that you can edit.
+
+    No work is done. `countersign run --plan FILE` starts from the file."""
+    from . import planning
+
+    planning.plan(task, task_file, output, repo, given(flags), as_json=as_json, trust=trust)
 
 
 @app.command(rich_help_panel=WORK, epilog=REPEATS)

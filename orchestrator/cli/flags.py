@@ -106,6 +106,11 @@ OF_CHECK = (
     | {flag.field for flag in PANELS["One model"]}
     | {"max_cost", "max_tokens", "max_time", "notify"}
 )
+OF_PLAN = (
+    OF_AN_AUDIT
+    | {flag.field for panel in ("One model", "The sandbox") for flag in PANELS[panel]}
+    | {"models", "checks", "kind", "audit_steps", "command_timeout", "max_cost", "max_tokens", "max_time"}
+)
 
 Command = Callable[..., None]
 

@@ -9,8 +9,13 @@ import typer
 
 from ...sandboxes.git import Repository
 from ...sandboxes.refusal import Refusal
+from .. import api
+from ..config.discovery import discover
 from ..config.jobs import Job, read_jobs
+from ..config.plans import Plan
+from ..config.settings import Settings
 from ..config.toml_file import OF_A_BRANCH, chosen_settings, complete
+from ..views.live import Progress
 from .checking import take_over
 from .driving import drive, start
 from .flags import flag_of
@@ -23,6 +28,7 @@ from .tasks import require_one, task_in
 def run(
     task: str | None,
     task_file: Path | None,
+    plan: Path | None,
     jobs: Path | None,
     checked: str | None,
     repo: Path,
@@ -32,7 +38,7 @@ def run(
     trust: bool,
     review: bool,
 ) -> None:
-    require_one({"a task": task, "--task-file": task_file, "--jobs": jobs, "--from": checked})
+    require_one({"a task": task, "--task-file": task_file, "--plan": plan, "--jobs": jobs, "--from": checked})
     task = task_in(task_file) if task_file else task
     if review:
         require_a_terminal()
@@ -48,5 +54,12 @@ def run(
     if jobs:
         listed = read_jobs(jobs, settings, flags.keys(), repository)
         raise typer.Exit(run_list(listed, settings, screen, review=review))
-    job = Job(task or "", settings)
-    drive(screen, settings, partial(start, job, repo), review=review)
+    if plan:
+        drive(screen, settings, partial(_start_from, Plan.read(plan), settings, repository), review=review)
+    drive(screen, settings, partial(start, Job(task or "", settings), repo), review=review)
+
+
+def _start_from(
+    plan: Plan, settings: Settings, repository: Repository, progress: Progress, hooks: api.RunHooks
+) -> api.Result:
+    return api.run(plan, discover(settings, repository, progress.mention), repository.root, hooks=hooks)

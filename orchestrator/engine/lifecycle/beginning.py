@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ....verifiers.requirements import Contract
+from ...config.plans import Plan
 from ...config.submitted import Submitted
 from ...ledger.events import FailedCheck
 
@@ -17,3 +18,5 @@ class Beginning:
     failed_check: FailedCheck | None = None
     hidden_tree: str | None = None
     notes: tuple[str, ...] = ()
+    plan: Plan | None = None
+    """Where the task and the contract come from."""
