@@ -34,6 +34,14 @@ def test_no_module_imports_itself_by_any_way():
     assert set(TopologicalSorter(imports).static_order()) == graph.modules
 
 
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, as in Debian 12, Python matches those wrongly. Write `(?>(?:a|b)+)`."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    packages = ("agents", "orchestrator", "sandboxes", "verifiers")
+    files = [path for package in packages for path in (ROOT / package).rglob("*.py")]
+    assert files and [path for path in files if possessive.search(path.read_text())] == []
+
+
 if __name__ == "__main__":
     fresh = iter(drawings())
     PAGE.write_text(DRAWING.sub(lambda _: f"```mermaid\n{next(fresh)}```", PAGE.read_text()))

@@ -26,7 +26,7 @@ DOUBTFUL_LABEL = re.compile(r"(?:^|_)(?:token|key|auth|sig|signature|salt|pass|p
 
 QUOTE = r"""\\?["']"""
 QUOTED = rf"[rbu]?(?P<quote>{QUOTE})(?P<quoted>(?:\\\\.|.){{0,500}}?)(?P=quote)"
-BARE = r"""(?P<bare>(?:(?!\\n)[^\s"'`]){1,500}+)"""
+BARE = r"""(?P<bare>(?>(?:(?!\\n)[^\s"'`]){1,500}))"""
 TYPE = r":[ ]?[\w&\[\]| ]{1,30}?(?= = )"
 SIGN = r"(?P<sign>[ \t]*+(?:=>|:=|=(?!=)|:(?!:))[ \t]*+|>(?=[^<\n]*</)| )"
 ASSIGNMENT = re.compile(rf"(?P<name>[\w-]++)(?:{QUOTE}\]?|{TYPE})?{SIGN}(?:{QUOTED}|{BARE})")

@@ -20,7 +20,7 @@ OPTIONS = {
 }
 """What stands before the password, for each program."""
 
-OTHER_WORDS = r"(?:(?:[ \t]|\\\n)++[^\s|;&]{1,500}+){0,40}?(?:[ \t]|\\\n)++"
+OTHER_WORDS = r"(?:(?>(?:[ \t]|\\\n)+)[^\s|;&]{1,500}+){0,40}?(?>(?:[ \t]|\\\n)+)"
 PASSWORD = r"""(?:\\?["'](?P<quoted>[^"'\n]{1,300}?)\\?["']|(?P<bare>(?!-)[^\s"'`\\]{1,300}))"""
 # Each begins with a literal, which `re` finds quickly.
 COMMANDS = [

@@ -26,7 +26,7 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTIONS = frozenset("file_descriptor < > >> &> &>> <& >& >| <&- >&-".split())
 _OPENS_A_CONDITION = frozenset("if elif while until".split())
 _OPENS_A_LIST = frozenset("then else do fi done esac ;; ;& ;;& { } ( ) $( <( >( `".split())
-_QUOTING = re.compile(r"""\$?'([^']*)'|"((?:\\.|[^"\\])*+)"|\\\n|\\(.)""", re.DOTALL)
+_QUOTING = re.compile(r"""\$?'([^']*)'|"((?>(?:\\.|[^"\\])*))"|\\\n|\\(.)""", re.DOTALL)
 
 
 @dataclass(eq=False)
