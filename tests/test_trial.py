@@ -51,6 +51,7 @@ def test_commits_and_listed_cases_are_each_played_once(tmp_path):
             AUDITOR,
             f"--endpoint={AUDITOR}={server.url}",
             "--sandbox=local",
+            "--no-experiments",
             "--check",
             PYTEST,
         ]

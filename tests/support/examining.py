@@ -1,4 +1,4 @@
-"""The exam on its own, with real commands. For speed, one container stands in for all the fresh ones."""
+"""The exam on its own, with real commands. For speed, one sandbox stands in for all the fresh ones."""
 
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
@@ -18,10 +18,14 @@ from support.repos import git, make_repo, write_files
 
 
 @contextmanager
-def examining(folder, image):
-    """Gives a function from a base's files, an agent's edits and a check to the exam's outcome."""
-    if not images.docker_available():
-        pytest.skip("needs Docker")
+def examining(folder, image=None):
+    """Gives a function from a base's files, an agent's edits and a check to the exam's outcome.
+
+    With no image it runs under bubblewrap, which is quicker.
+    """
+    if not (image or images.has_bubblewrap()):
+        pytest.skip("needs bubblewrap")
+    environment = Environment(kind="docker", image=image()) if image else Environment(kind="local")
     repository = Repository.open(make_repo(folder, {"README.md": ""}))
     head = repository.head()
 
@@ -43,6 +47,6 @@ def examining(folder, image):
         runner = UnrecordedRunner(repository, SimpleNamespace(open=open_), Settings.model_construct(), "a1")
         return then(examine(Case("a1", brief, Report(summary="Done."), base, tree), runner), runner)
 
-    backend = prepare(Environment(kind="docker", image=image()), repository, head, "", print)
+    backend = prepare(environment, repository, head, "", print)
     with closing(backend), closing(backend.open(head)) as sandbox:
         yield held

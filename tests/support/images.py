@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import functools
 import hashlib
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -42,18 +43,18 @@ def test_image():
 test_image.__test__ = False  # pytest would collect it from every module that imports it.
 
 
-def image_with(name, packages):
+def image_with(name, packages, then="true"):
     """The test image plus more Debian packages. The tag changes with the list, so none goes stale."""
     if not docker_available():
         pytest.skip("needs Docker")
     include = ",".join(sorted({*BASE_PACKAGES, *packages}))
     tag = f"countersign-test-{name}:{hashlib.sha256(include.encode()).hexdigest()[:12]}"
-    _build_once(tag, include)
+    _build_once(tag, include, then)
     return tag
 
 
 @functools.cache
-def _build_once(tag, include):
+def _build_once(tag, include, then):
     with _alone_if_missing(tag) as is_missing:
         if not is_missing:
             return
@@ -61,16 +62,23 @@ def _build_once(tag, include):
         with tempfile.TemporaryFile() as archive:
             options = ["--quiet", "--variant=minbase", f"--include={include}"]
             options += [f"--dpkgopt={option}" for option in QUICK_DPKG]
-            mark = f'--customize-hook=touch "$1"{MARKER}'
-            subprocess.run(["mmdebstrap", *options, mark, "bookworm", "-"], stdout=archive, check=True)
+            last = shlex.quote(f"touch {MARKER} && {then}")
+            options += [f'--customize-hook=chroot "$1" env -i HOME=/root PATH=/usr/bin sh -c {last}']
+            subprocess.run(["mmdebstrap", *options, "bookworm", "-"], stdout=archive, check=True)
             archive.seek(0)
             subprocess.run(["docker", "import", "-", tag], stdin=archive, stdout=subprocess.PIPE, check=True)
+
+
+FILL_GOS_CACHE = (
+    "cd $(mktemp -d) && go mod init a && echo 'package a; import _ \"testing\"' >a_test.go && go test >&2"
+)
+"""Or `go test` would vet the standard library anew in each sandbox, which takes six times as long."""
 
 
 def runners_image():
     """With go, cargo, javac, node, jest and tsc as well."""
     packages = ("cargo", "golang-go", "jest", "make", "node-typescript", "nodejs", "openjdk-17-jdk-headless")
-    return image_with("runners", packages)
+    return image_with("runners", packages, then=FILL_GOS_CACHE)
 
 
 POSTGRES_ENTRYPOINT = """#!/bin/bash

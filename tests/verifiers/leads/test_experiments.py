@@ -72,6 +72,12 @@ PROJECTS = {
 
 @pytest.fixture(scope="module")
 def held(tmp_path_factory):
+    with examining(tmp_path_factory.mktemp("leads")) as held:
+        yield held
+
+
+@pytest.fixture(scope="module")
+def held_with_toolchains(tmp_path_factory):
     with examining(tmp_path_factory.mktemp("leads"), images.runners_image) as held:
         yield held
 
@@ -81,9 +87,9 @@ def search(exam, runner):
 
 
 @pytest.mark.parametrize("language", PROJECTS)
-def test_it_finds_the_branch_and_the_boundary_that_no_test_tries(held, language):
+def test_it_finds_the_branch_and_the_boundary_that_no_test_tries(held_with_toolchains, language):
     path, source, files, check = PROJECTS[language]
-    leads = held(files, {path: source}, check, then=search)
+    leads = held_with_toolchains(files, {path: source}, check, then=search)
 
     def lines(kind):
         return [source.splitlines()[lead.line - 1].strip(" ;") for lead in leads.found if lead.kind == kind]
