@@ -82,7 +82,9 @@ class RunState:
 
     @property
     def root(self) -> Agent | None:
-        """The one that speaks for the run: that of the attempt that was kept or, until then, the first."""
+        """The one that speaks for the run: that of the attempt that was kept or, until then, that leads."""
+        if self.leader and self.choice == "open":
+            return self.leader
         return self.agents[self.chosen.agent] if self.chosen else next(iter(self.roots), None)
 
     @property

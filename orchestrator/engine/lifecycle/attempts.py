@@ -8,7 +8,8 @@ from functools import partial
 from ....sandboxes.background import in_background
 from ....sandboxes.protocol import SandboxError
 from ....verifiers.other_attempts import added_by, against, new_to
-from ....verifiers.verdicts import AddedChecks
+from ....verifiers.requirements import shown_ids
+from ....verifiers.verdicts import AddedChecks, Verdict
 from ...ledger.agent import Agent
 from ...ledger.events import Chosen, Compared, Standing
 from ..agent.answers import is_called_back, read_answers
@@ -50,15 +51,15 @@ def _due(run: Run, root: Agent) -> Compared | None:
     last, verdict = root.attempts[-1], root.verdicts[-1]
     if last.reported.report.by_code or (last.compared and root.tag != "verified"):
         return None
-    checks = _unanswered(run, root)
-    missed_the_contract = root.contract and root.contract.requirements and not verdict.requirements
+    checks = _unanswered(run, root, verdict)
+    missed_the_contract = root.requirements and not verdict.requirements
     is_due = checks.demands or checks.repairs or (missed_the_contract and not last.compared)
     return Compared(agent=root.id, checks=checks) if is_due else None
 
 
-def _unanswered(run: Run, root: Agent) -> AddedChecks:
+def _unanswered(run: Run, root: Agent, verdict: Verdict) -> AddedChecks:
     """The others' checks that disagree with its verdict, and that its auditor has not seen."""
-    reported, verdict = root.attempts[-1].reported, root.verdicts[-1]
+    reported = root.attempts[-1].reported.model_copy(update={"tree": verdict.tree})
     others = [
         added_by((one.judged.verdict, bool(one.compared)) for one in other.attempts if one.judged)
         for other in run.state.roots
@@ -77,16 +78,33 @@ def _unanswered(run: Run, root: Agent) -> AddedChecks:
         return checks
 
 
+def _at_its_best(root: Agent) -> Verdict:
+    """The verdict on what it would put on the branch, which may be older than its last report."""
+    last = root.verdicts[-1]
+    if not root.milestones or ((tree := root.milestones[-1].tree) == last.tree and last.accepted):
+        return last
+    demands = next((one.demands for one in reversed(root.verdicts) if one.tree == tree), ())
+    return Verdict(
+        tag="unverified",
+        base=last.base,
+        tree=tree,
+        accepted=True,
+        requirements=tuple(root.best),
+        demands=demands,
+    )
+
+
 def _standing(run: Run, root: Agent) -> Standing:
     """A check of the others' that no auditor could weigh counts against it."""
-    verdict, unanswered = root.verdicts[-1], _unanswered(run, root)
-    shown = {one.requirement.id for one in verdict.requirements if one.status == "shown"}
+    verdict = _at_its_best(root)
+    unanswered = _unanswered(run, root, verdict)
+    shown = shown_ids(verdict.requirements) & root.requirements.keys()
     return Standing(
         agent=root.id,
         tag=root.tag,
         outcome=root.outcome,
         accepted=verdict.accepted,
-        requirements=len(root.contract.requirements) if root.contract else 0,
+        requirements=len(root.requirements),
         shown=len(shown - {one.id for one in unanswered.repairs}),
         failed_demands=sum(one.status == "failed" for one in verdict.demands) + len(unanswered.demands),
         size=run.repository.size(root.base, verdict.tree),
