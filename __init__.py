@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .orchestrator.api import (
         AgentResult,
+        AttemptResult,
         ChecklistItem,
         ClaimResult,
         Model,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AgentResult",
+    "AttemptResult",
     "ChecklistItem",
     "ClaimResult",
     "Model",

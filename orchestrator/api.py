@@ -38,11 +38,13 @@ from .ledger.known_secrets import secrets_of
 from .ledger.runs import StoredRun
 from .ledger.state import RunState
 from .ledger.withheld import at_hand
+from .views.attempts import AttemptResult
 from .views.checklist import ChecklistItem
 from .views.result import AgentResult, ClaimResult, Result, Stall, TurnResult, result_of
 
 __all__ = [
     "AgentResult",
+    "AttemptResult",
     "ChecklistItem",
     "ClaimResult",
     "Model",
