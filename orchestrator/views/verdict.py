@@ -70,7 +70,7 @@ def verdict_lines(state: RunState, console: Console, view: Viewpoint, *, whole: 
     rows = [row_of(agent, scrub, live=view.live) for agent in state.kept]
     attempts = attempt_lines(state, console.width, scrub)
     sections = [section for section in _sections(state, result, view, scrub, whole) if section.items]
-    if whole and (first := read_first(reading_order(state))):
+    if whole and (first := read_first(reading_order(state, {one.id: one.risk for one in result.agents}))):
         sections.insert(0, Section("Read first", [first]))
     room = max(SCREEN, console.height - 1) - len(head) - len(attempts) - 3
     room -= sum(-(-step.cell_len // console.width) for step in steps)
