@@ -32,4 +32,4 @@ def amended(contract: Contract, change: Strike | Add, task: str, base: str, runn
     if not change.command:
         return contract.adding(bare.model_copy(update={"flaw": "left_out"}))
     run = run_once(runner, base, change.command, "requirement")
-    return contract.adding(checked_by(bare, run, f"{task}\n{change.text}", guard=run.passed))
+    return contract.adding(checked_by(bare, run, f"{task}\n{change.text}", guard=run.exit_code == 0))
