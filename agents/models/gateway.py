@@ -14,7 +14,18 @@ from .budget import Budget, Hold, Left
 from .call import SHORTEST_ANSWER, Request, send
 from .faults import Fault, is_overflow
 from .manner import Manner
-from .records import ContextOverflow, Message, Model, ModelFailure, OutOfBudget, Reply, Stopped, Tool, Usage
+from .records import (
+    CallPurpose,
+    ContextOverflow,
+    Message,
+    Model,
+    ModelFailure,
+    OutOfBudget,
+    Reply,
+    Stopped,
+    Tool,
+    Usage,
+)
 from .retries import Patience, Retries
 from .subscriptions import Cli, cli_of
 from .subscriptions.conversations import Conversations
@@ -79,7 +90,7 @@ class Gateway:
         messages: Sequence[Message],
         tools: Sequence[Tool] = (),
         *,
-        audit: bool = False,
+        purpose: CallPurpose = "work",
         on_wait: Callable[[str], None] = lambda _: None,
         listener: Listener = Listener(),
     ) -> Reply:
@@ -87,7 +98,7 @@ class Gateway:
 
         Raises only `ContextOverflow`, `OutOfBudget`, `ModelFailure` and `Stopped`.
         """
-        refusers = history.refusers(messages)
+        audit, refusers = purpose != "work", history.refusers(messages)
         retries = Retries(
             sorted(models, key=lambda each: each.name in refusers), self._patience, self._resting
         )

@@ -9,6 +9,9 @@ Message = dict[str, Any]
 
 Tool = dict[str, Any]
 
+CallPurpose = Literal["work", "contract", "audit", "second_look"]
+"""All but `work` are the auditor's. In a second look it is shown how its new checks ran."""
+
 Effort = Literal["none", "low", "medium", "high", "xhigh", "max", "default"]
 """How hard a model thinks. `default` leaves that to its provider."""
 

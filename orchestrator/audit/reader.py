@@ -8,7 +8,7 @@ from ...agents.briefs import Statement
 from ...agents.models import catalog
 from ...agents.models.budget import Budget, Limits
 from ...agents.models.gateway import Gateway
-from ...agents.models.records import Message, Reply, Tool, Usage
+from ...agents.models.records import CallPurpose, Message, Reply, Tool, Usage
 from ...agents.models.retries import Patience
 from ...agents.models.subscriptions import check_sign_ins
 from ...sandboxes.receipts import Receipt
@@ -85,8 +85,8 @@ class Reader:
         self._failures = 0
         return claims
 
-    def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        return self._gateway.ask(self._models, messages, tools, audit=True)
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], purpose: CallPurpose) -> Reply:
+        return self._gateway.ask(self._models, messages, tools, purpose=purpose)
 
     def look(self, command: str, timeout: float) -> Receipt:
         raise AuditFailed("it asked to run a command")

@@ -9,7 +9,7 @@ from typing import TypeVar
 from ...agents.briefs import Outcome, Report
 from ...agents.conditions import Conditions
 from ...agents.models.gateway import Gateway, Listener
-from ...agents.models.records import Message, Model, Reply, Stopped, Tool, Usage
+from ...agents.models.records import CallPurpose, Message, Model, Reply, Stopped, Tool, Usage
 from ...sandboxes.backends import Environment
 from ...sandboxes.git import DiskFull, GitError, Repository
 from ...sandboxes.protocol import Backend, SandboxError
@@ -99,7 +99,7 @@ class Run:
         messages: Sequence[Message],
         tools: Sequence[Tool],
         *,
-        audit: bool = False,
+        purpose: CallPurpose = "work",
     ) -> Reply:
         """Make a model call, and write down its waits and failed tries. The caller writes down the reply."""
 
@@ -118,7 +118,7 @@ class Run:
             models,
             messages,
             tools,
-            audit=audit,
+            purpose=purpose,
             on_wait=lambda news: self.journal.record(Noted(agent=agent, text=news)),
             listener=Listener(
                 lambda usage: self.journal.record(Asked(agent=agent, usage=usage)), count, note_once, agent

@@ -2,8 +2,7 @@
 
 import re
 
-from ...agents.models.records import Message, ModelFailure, Reply
-from ...verifiers.auditor.instructions import SECOND_LOOK
+from ...agents.models.records import CallPurpose, Message, ModelFailure, Reply
 from .outline import LiveJob
 from .recording import Recording, Said, Take
 
@@ -25,7 +24,8 @@ class Playback:
         self.unrecorded += 1
         raise ModelFailure(NEVER_RECORDED)
 
-    def reply(self, job: LiveJob, model: str, asked: Message, *, audit: bool) -> Reply:
+    def reply(self, job: LiveJob, model: str, purpose: CallPurpose) -> Reply:
+        audit = purpose != "work"
         takes = self._takes.get((job.attempt, job.seat, job.turn), ())[: len(job.takes)]
         take = takes[-1] if len(takes) == len(job.takes) else None
         kept = (take.auditor if audit else take.worker) if take else ()
@@ -33,8 +33,7 @@ class Playback:
         if step >= len(kept):
             failure = _failure(take, audit) if take else None
             # An auditor that is shown how its checks ran need not reply: its recorded answer stands.
-            is_optional = audit and str(asked.get("content")).endswith(SECOND_LOOK)
-            self.unrecorded += failure is None and not is_optional
+            self.unrecorded += failure is None and purpose != "second_look"
             raise ModelFailure(failure or NEVER_RECORDED)
         then = (name for each in takes for name in each.receipts)
         renamed = dict(zip(then, (receipt.id for receipt in job.receipts), strict=False))

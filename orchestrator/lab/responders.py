@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ...agents.models.budget import Left
 from ...agents.models.gateway import Gateway, Listener
 from ...agents.models.records import (
+    CallPurpose,
     Message,
     Model,
     ModelFailure,
@@ -20,7 +21,6 @@ from ...agents.models.records import (
     Usage,
 )
 from ...sandboxes.git import Repository
-from ...verifiers.contract.answer import ANSWER
 from .allowance import Allowance
 from .experiment import Experiment, SimulatedAuditor, SimulatedWorker
 from .outline import LiveJob, Outline
@@ -45,18 +45,18 @@ class Responders:
     allowance: Allowance
     playback: Playback | None
 
-    def script_of(
-        self, model: Model, audit: bool, for_contract: bool
-    ) -> Callable[[ScriptInput], Message] | None:
+    def script_of(self, model: Model, purpose: CallPurpose) -> Callable[[ScriptInput], Message] | None:
         if model == manager.MANAGER:
             return manager.manage
         players = (
-            [self.experiment.auditors[self.cell.auditor]] if audit else self.experiment.ladder(self.cell)
+            [self.experiment.auditors[self.cell.auditor]]
+            if purpose != "work"
+            else self.experiment.ladder(self.cell)
         )
         match next(player.script for player in players if player.model.name == model.name):
             case SimulatedWorker() as worker:
                 return lambda given: workers.work(worker, given)
-            case SimulatedAuditor() as script if for_contract:
+            case SimulatedAuditor() as script if purpose == "contract":
                 return lambda given: contract.write_contract(script, given)
             case SimulatedAuditor() as script:
                 return lambda given: auditor.audit(script, given)
@@ -86,14 +86,14 @@ class CellGateway(Gateway):
         messages: Sequence[Message],
         tools: Sequence[Tool] = (),
         *,
-        audit: bool = False,
+        purpose: CallPurpose = "work",
         on_wait: Callable[[str], None] = lambda _: None,
         listener: Listener = Listener(),  # noqa: B008
     ) -> Reply:
         responders, model = self._responders, models[0]
         if responders.allowance.stopped:
             raise Stopped
-        job, for_contract = responders.outline.job_of(listener.agent), ANSWER in tools
+        job, audit = responders.outline.job_of(listener.agent), purpose != "work"
         if (
             not audit
             and responders.tree.is_leaf(job.seat)
@@ -101,17 +101,17 @@ class CellGateway(Gateway):
         ):
             raise ModelFailure(OUT_OF_STEPS)
         try:
-            if script := responders.script_of(model, audit, for_contract):
+            if script := responders.script_of(model, purpose):
                 written = responders.outline.contract
                 message = script(
                     ScriptInput(responders.cell, responders.tree, job, responders.repository, written)
                 )
                 return Reply(model=model.name, message=message, usage=self._charge(messages, message, audit))
-            if responders.playback and for_contract:
+            if responders.playback and purpose == "contract":
                 return responders.playback.contract_reply(job, model.name)
             if responders.playback:
-                return responders.playback.reply(job, model.name, messages[-1], audit=audit)
-            return super().ask(models, messages, tools, audit=audit, on_wait=on_wait, listener=listener)
+                return responders.playback.reply(job, model.name, purpose)
+            return super().ask(models, messages, tools, purpose=purpose, on_wait=on_wait, listener=listener)
         except OutOfBudget as cap:
             responders.allowance.stop(str(cap))
             raise Stopped from cap

@@ -89,7 +89,7 @@ class ScriptedAuditor:
         self.answer, self.context_tokens = {} if answer is None else answer, context_tokens
         self.asked = []
 
-    def ask(self, messages, tools):
+    def ask(self, messages, tools, purpose):
         self.asked.append(list(messages))
         message = says(self.answer) if isinstance(self.answer, str) else calls("answer", self.answer)
         return Reply(model="auditor", message=message)

@@ -84,7 +84,7 @@ class Answering:
     def __init__(self, *answers):
         self.answers, self.told = list(answers), []
 
-    def ask(self, messages, tools):
+    def ask(self, messages, tools, purpose):
         self.told.append(messages[-1]["content"])
         return Reply(model="m", message=calls("answer", self.answers.pop(0)))
 

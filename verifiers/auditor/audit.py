@@ -48,6 +48,7 @@ def audit(
 def ask_again(audited: Audited, remarks: Sequence[str], report: Report) -> Audit:
     """Show it how its repairs and new demands ran. What it does not correct or withdraw stands."""
     assert audited.conversation
+    audited.conversation.purpose = "second_look"
     audited.conversation.say("\n\n".join((*remarks, SECOND_LOOK)))
     reader = _Reader()
     with suppress(Unreadable, ContextOverflow, ModelFailure, OutOfBudget, SandboxError):
@@ -83,7 +84,12 @@ def _consult(
     reader, conversation, failure = _Reader(), None, None
     try:
         conversation = consult(
-            auditor, instructions, lambda room: material(min(room, MOST_MATERIAL)), answer, reader.listen
+            auditor,
+            "audit",
+            instructions,
+            lambda room: material(min(room, MOST_MATERIAL)),
+            answer,
+            reader.listen,
         )
     except AuditFailed as error:
         failure = str(error)

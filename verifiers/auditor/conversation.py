@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from ...agents.models.records import (
+    CallPurpose,
     ContextOverflow,
     Message,
     ModelFailure,
@@ -54,7 +55,7 @@ class Auditor(Protocol):
     @property
     def conditions(self) -> CheckConditions: ...
 
-    def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply: ...
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], purpose: CallPurpose) -> Reply: ...
 
     def look(self, command: str, timeout: float) -> Receipt:
         """Run a command in the throwaway sandbox. A timeout of 0 leaves it to the settings."""
@@ -66,7 +67,10 @@ class AuditFailed(Exception):
 
 
 class Conversation:
-    def __init__(self, auditor: Auditor, instructions: str, shown: str, answer: Tool, room: int) -> None:
+    def __init__(
+        self, auditor: Auditor, purpose: CallPurpose, instructions: str, shown: str, answer: Tool, room: int
+    ) -> None:
+        self.purpose: CallPurpose = purpose
         self.shown, self.room = shown, room - len(shown)
         self._auditor, self._answer, self._looks_left = auditor, answer, auditor.steps
         self._tools = [BASH, answer] if auditor.steps else [answer]
@@ -92,7 +96,7 @@ class Conversation:
     def _reply(self) -> Reply:
         """Its next one that is not a look around."""
         while True:
-            reply = self._auditor.ask(self._messages, self._tools)
+            reply = self._auditor.ask(self._messages, self._tools, self.purpose)
             self._messages.append(reply.message)
             if BASH not in self._tools or reply.cut_off or {call.name for call in reply.calls} != {"bash"}:
                 self._open_calls = reply.calls
@@ -113,6 +117,7 @@ def room_of(auditor: Auditor) -> int:
 
 def consult(
     auditor: Auditor,
+    purpose: CallPurpose,
     instructions: str,
     material: Callable[[int], str],
     answer: Tool,
@@ -122,7 +127,7 @@ def consult(
     room = room_of(auditor)
     while True:
         try:
-            return talk(Conversation(auditor, instructions, material(room * 3 // 4), answer, room))
+            return talk(Conversation(auditor, purpose, instructions, material(room * 3 // 4), answer, room))
         except ContextOverflow as error:
             room = min(room // 3, MOST_ROOM_AFTER_AN_OVERFLOW)
             if room < LEAST_ROOM:

@@ -42,7 +42,7 @@ def write_part(
     writing = _Writing(contract, brief, base, runner, words, part)
     told = instructions(auditor.conditions, auditor.steps)
     try:
-        written = consult(auditor, told, writing.material, ANSWER, writing.talk)
+        written = consult(auditor, "contract", told, writing.material, ANSWER, writing.talk)
     except TooLong:
         return contract.model_copy(update={"longest_part": len(part) // 2, "failure": None})
     if part.stop == len(words):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from ....agents.models.records import Message, ModelFailure, Reply, Tool
+from ....agents.models.records import CallPurpose, Message, ModelFailure, Reply, Tool
 from ....sandboxes.protocol import Sandbox
 from ....sandboxes.receipts import Receipt
 from ....verifiers.auditor.conversation import CheckConditions
@@ -39,12 +39,12 @@ class RecordingAuditor:
     def conditions(self) -> CheckConditions:
         return check_conditions(self._run.settings)
 
-    def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], purpose: CallPurpose) -> Reply:
         if self._replies:
             return self._replies.pop(0)
         if not self._models:
             raise ModelFailure("no auditor differs in maker from all the models that did the work")
-        reply = self._run.reply_to(self._agent, self._models, messages, tools, audit=True)
+        reply = self._run.reply_to(self._agent, self._models, messages, tools, purpose=purpose)
         self._run.journal.record(
             Replied(agent=self._agent, role="auditor", reply=reply, for_contract=self._for_contract)
         )

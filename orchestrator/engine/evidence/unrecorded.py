@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from ....agents.models.gateway import Gateway
-from ....agents.models.records import Message, Model, Reply, Tool
+from ....agents.models.records import CallPurpose, Message, Model, Reply, Tool
 from ....sandboxes.git import Repository
 from ....sandboxes.protocol import Backend, Sandbox, SandboxError
 from ....sandboxes.receipts import Execution, Purpose, Receipt
@@ -69,13 +69,13 @@ class UnrecordedAuditor:
         self.context_tokens, self.steps = gateway.context_tokens(models[0]), runner.settings.audit_steps
         self.conditions = check_conditions(runner.settings)
 
-    def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], purpose: CallPurpose) -> Reply:
         """Another agent worked on the host, so its output may hold the user's secrets."""
         masked = [
             each if each["role"] == "assistant" else each | {"content": self._mask(each["content"])}
             for each in messages
         ]
-        return self._gateway.ask(self._models, masked, tools, audit=True, on_wait=self._say)
+        return self._gateway.ask(self._models, masked, tools, purpose=purpose, on_wait=self._say)
 
     def look(self, command: str, timeout: float) -> Receipt:
         runner = self._runner

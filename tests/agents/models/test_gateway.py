@@ -136,7 +136,7 @@ def test_patience_has_a_limit(serve):
     with pytest.raises(OutOfBudget, match="--max-time"):
         gateway(seconds=0.2).ask([model], HELLO)
     with pytest.raises(ModelFailure, match="no answer within"):
-        gateway(patience=replace(QUICK, audit_overtime=0.1), seconds=0).ask([model], HELLO, audit=True)
+        gateway(patience=replace(QUICK, audit_overtime=0.1), seconds=0).ask([model], HELLO, purpose="audit")
 
 
 def test_stop_leaves_a_request_behind_and_charges_for_it(serve):
@@ -281,7 +281,7 @@ def test_many_threads_stay_under_one_cap_and_leave_room_for_an_audit(serve):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(work, range(6)))
     assert 22_000 < door.budget.spent.tokens <= 25_500
-    assert door.ask([model], long, audit=True).text == "Hi."
+    assert door.ask([model], long, purpose="audit").text == "Hi."
 
 
 def test_missing_and_repeated_ids_get_their_own(serve):
