@@ -1,5 +1,6 @@
 """An answer reaches a run once, whenever it comes."""
 
+import json
 import threading
 
 import pytest
@@ -33,27 +34,34 @@ def recorded(job, kind):
 
 
 def test_a_run_that_waits_on_a_child_is_steered_from_the_command_line(tmp_path):
-    printed = {}
+    printed = []
+
+    def refusal(*text, **more):
+        with pytest.raises(countersign.Refusal) as refused:
+            countersign.answer(*text, repo=job.repo, **more)
+        return str(refused.value)
 
     def send(_):
-        def answer(*words):
-            return cli.countersign("answer", "--repo", job.repo, *words)
-
-        printed["unknown"], printed["cap"] = answer("--strike", "q9"), answer("Hurry.", "--max-cost", "9")
-        printed["stray"] = answer("--strike", "q1", "q2")
-        printed["sent"] = answer(job.stored.id[-4:], "--strike", "Q2", "--add", FORTNIGHT, "--json")
-        printed["again"], printed["shown"] = answer("--strike", "q2"), job.state
+        printed.extend((refusal(strike=["q9"]), refusal("Hurry.", changes={"max_cost": 9})))
+        printed.append(cli.countersign("answer", "--repo", job.repo, "--strike", "q1", "q2").err)
+        words = (job.stored.id[-4:], "--strike", "Q2", "--add", FORTNIGHT, "--json", "--repo", job.repo)
+        sender = cli.spawn("answer", *words)
+        printed.extend((*sender.communicate(), sender.returncode, refusal(strike=["q2"])))
         return bash(f"ls {job.stored.folder}")
 
-    agents = {"root": [delegate(child("leaf")), WRITE_FORTNIGHT, DONE], "leaf": [FIX, send, DONE]}
+    agents = {
+        "root": [delegate(child("leaf", requirements=["q1", "q2"])), WRITE_FORTNIGHT, DONE],
+        "leaf": [FIX, send, DONE],
+    }
     second = {"requirements": [needs(FORTNIGHT, 'globals().get("fortnight") == 14')]}
     with staged(tmp_path, agents, contract=[FIRST, FIRST, second]) as job:
         job.run(TASK)
-    for name, cause in {"unknown": "q1, q2", "cap": "stop", "stray": "q1,q2", "again": "struck it"}.items():
-        assert printed[name].status == 2 and cause in printed[name].err
-    sent = printed["sent"]
-    assert sent.status == 0 and "after it hears from a2" in sent.err
-    assert (sent.json["live"], sent.json["unread_answers"]) == (True, [f"strike q2; add “{FORTNIGHT}”"])
+    unknown, capped, stray, out, err, status, again = printed
+    assert "q1, q2" in unknown and "stop" in capped and "q1,q2" in stray and "struck it" in again
+    assert status == 0 and "after it hears from a2" in err
+    sent = json.loads(out)
+    assert (sent["live"], sent["unread_answers"]) == (True, [f"strike q2; add “{FORTNIGHT}”"])
+    assert "has struck q2" in job.cast.told("leaf") and job.agent("leaf").tag == "verified"
     assert "No such file" in job.cast.told("leaf") and FORTNIGHT not in job.cast.told("leaf")
 
     result = job.result
@@ -121,6 +129,20 @@ def test_a_crash_neither_loses_an_answer_nor_takes_it_twice(tmp_path, last):
         job.resume()
     assert job.result.tag == "verified" and job.cast.told("root").count("Mind the centuries.") == 1
     assert len(recorded(job, events.AnswerReceived)) == 1 and not any(job.stored.inbox.waiting())
+
+
+def test_every_attempt_reads_an_answer_and_the_contract_gets_it_once(tmp_path):
+    first = threading.Lock()
+
+    def send(_):
+        if first.acquire(blocking=False):
+            countersign.answer(repo=job.repo, add=["Fix leap years."])
+        return FIX
+
+    with staged(tmp_path, [send, DONE], contract=[{}, {"requirements": [LEAP]}]) as job:
+        job.run("Mend it.", attempts=2)
+    assert [one.tag for one in job.result.attempts] == ["verified"] * 2 and len(job.result.requirements) == 1
+    assert sorted(event.agent for event in recorded(job, events.Answered)) == ["a1", "a2"]
 
 
 def test_a_strike_settles_a_stalled_run_and_an_addition_stands_though_the_auditor_ignores_it(tmp_path):
