@@ -9,6 +9,7 @@ from ...sandboxes.git.branches import commit_named, commits_between, fork_point,
 from ...sandboxes.record import Record
 from ...sandboxes.refusal import Refusal
 from ...verifiers.claims.description import own_words
+from .toml_file import FILE
 
 MOST_SAID = 100_000
 """Characters. The auditor must read every one, and GitHub allows a pull request 65,536."""
@@ -77,6 +78,8 @@ def notes_on(work: Submitted, repository: Repository) -> tuple[str, ...]:
             f"The base has {since} that the branch lacks, and the branch is judged as it stands."
             + (f" A merge would conflict in {some(conflicts)}." if conflicts else "")
         )
+    if repository.read(work.base, FILE) != repository.read(work.head, FILE):
+        notes.append(f"The branch changes {FILE}. That has no effect here, and will once it is merged.")
     if work.head == repository.head() and repository.has_uncommitted():
         notes.append("Uncommitted changes in the checkout are left out; only commits are checked.")
     return tuple(notes)

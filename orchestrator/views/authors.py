@@ -48,7 +48,7 @@ def _author(line: BlamedLine, edit: Edit | None, blame: Blame) -> Text:
     if line.via:
         text.append(f"  via {', '.join(f'{edge.agent} ({edge.tag})' for edge in line.via)}", QUIET)
     if not line.receipt:
-        return text.append("  by a merge, or a process left running")
+        return text.append("  by no command: a merge, a checked branch, or a process left running")
     text.append(f"  {line.receipt}{f' {_what_it_did(edit)}' if edit else ''}")
     command = blame.commands[line.receipt].strip()
     # A piece of a longer one says nothing that the lines do not.

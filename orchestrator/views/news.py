@@ -43,7 +43,7 @@ def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None: 
         case events.ContractWritten():
             return _contract_line(event.contract, scrub)
         case events.Judged():
-            return _verdict_line(event, scrub)
+            return _verdict_line(event, scrub, is_unknown=state.is_check and not state.settings.by)
         case events.Compared():
             return Text(f"{event.agent} is judged again, with the checks that the other attempts got")
         case events.Chosen():
@@ -121,13 +121,13 @@ def _contract_line(contract: Contract, scrub: Mask) -> Text:
     return line
 
 
-def _verdict_line(event: events.Judged, scrub: Mask) -> Text:
+def _verdict_line(event: events.Judged, scrub: Mask, *, is_unknown: bool) -> Text:
     verdict = event.verdict
     line = Text.assemble((event.agent, "bold"), " ", tag_text(verdict.tag), MOVES[event.move])
     if event.move != "object" and event.outcome != "done":
         line.append(f" ({event.outcome.replace('_', ' ')})")
     if verdict.same_maker:
-        line.append(" (same maker)", WARNING)
+        line.append(" (maker unknown)" if is_unknown else " (same maker)", WARNING)
     if verdict.tag == "verified":
         return line.append(f": rests on {verdict.grounds}")
     reasons = (*verdict.objections, *verdict.faults)

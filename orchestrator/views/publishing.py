@@ -65,6 +65,10 @@ def plan(run: StoredRun, remote: str | None, base: str | None, *, allow_secrets:
     if fault := next((check for check in checks if not check.holds), None):
         raise Refusal(f"run {run.id} cannot be published. {fault.detail}")
     assert state and state.ended
+    if state.is_check:
+        raise Refusal(
+            f"run {run.id} only checked someone's branch; `countersign report --format md` gives its verdict"
+        )
     if state.ended.commit == state.started.base:
         raise Refusal(f"run {run.id} left no changes on its branch; `countersign why` says what happened")
     git = Git(run.repository.root)

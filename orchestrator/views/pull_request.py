@@ -124,8 +124,8 @@ class _Body:
             blocks.append(f"**Task:** {self._text(asked)}")
         else:
             blocks.append(_folded("Task", self._quoted(asked, room // 3)))
-        if summary := self._scrub(account.summary).strip():
-            blocks.append("**The agent's summary:**")
+        if (summary := self._scrub(account.summary).strip()) and summary != asked:
+            blocks.append("**The author says:**" if self._state.is_check else "**The agent's summary:**")
             blocks.append(self._quoted(summary, room - _size("\n\n".join(blocks)) - 10))
         return "\n\n".join(blocks)
 

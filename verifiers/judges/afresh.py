@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from ..broken import why_it_broke
+from ..case import run_once
 from ..claims.quotes import quotes
-from ..claims.reported import ReportedClaim
+from ..claims.reported import Probe, ReportedClaim
 from ..verdicts import Finding
 from . import causal, state, suites, verification
 from .evidence import Evidence
@@ -26,11 +28,23 @@ def judge(claim: ReportedClaim, evidence: Evidence) -> Finding:
     if claim.kind == "causal":
         found = [causal.judge(claim, evidence)]
     elif claim.kind == "state":
-        found = [state.judge(claim, evidence)]
+        # The auditor has seen the work, so a name that its probe lacks is one that the work should have.
+        named = "\n".join((claim.text, *(probe.command for probe in claim.probes)))
+        found = [state.judge(replace(claim, text=named), evidence)]
     else:
-        found = [state.judge(replace(claim, paths=()), evidence), _by_the_checks(claim, evidence)]
+        probes = tuple(probe for probe in claim.probes if _can_run_here(probe, evidence))
+        found = [
+            state.judge(replace(claim, paths=(), probes=probes), evidence),
+            _by_the_checks(claim, evidence),
+        ]
     made = [finding for finding in found if finding]
     return all_of(made) if made else unchecked(CANNOT_BE_RUN)
+
+
+def _can_run_here(probe: Probe, evidence: Evidence) -> bool:
+    assert evidence.runner
+    run = run_once(evidence.runner, evidence.case.tree, probe.command)
+    return run.ending == "exited" and not why_it_broke(run)
 
 
 def _by_the_checks(claim: ReportedClaim, evidence: Evidence) -> Finding | None:

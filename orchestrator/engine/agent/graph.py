@@ -93,7 +93,7 @@ def _contract(state: State) -> None:
     """All attempts have one contract. It is written once, in the name of the first."""
     run = state["context"].run
     with run.contracting:
-        if state["context"].agent.awaits_contract:
+        if state["context"].agent.awaits_contract and run.settings.auditors:  # A check may have none.
             settle_contract(run, run.state.contenders[0])
 
 

@@ -120,7 +120,7 @@ def test_a_branch_cannot_bend_a_test_or_choose_its_settings(tmp_path):
         printed = countersign("check", "--base", "main", "--task", TASK, "--json", *flags)
     root = printed.json["agents"][0]
     assert (printed.status, root["accepted"], statuses_of(printed)) == (1, False, ["shown", "shown"])
-    assert "test_days" in " ".join(root["reasons"])
+    assert "test_days" in " ".join(root["reasons"]) and "changes countersign.toml" in printed.json["notes"][0]
     settings = job.state.settings
     assert (settings.checks, settings.may_edit, settings.setup, settings.network) == (
         (PYTEST,),
@@ -136,10 +136,14 @@ def test_a_description_is_held_to_the_diff_and_to_fresh_runs(tmp_path):
         "The README now explains centuries.",
         "All 7 tests pass.",
         "It compiles.",
+        "Months have a module too.",
+        "The linter is content.",
     ]
     heard = [
         claim("state", said[1], probe="grep -qi centur README.md"),
         claim("verification", said[3], tool="build", probe="python3 -m py_compile almanac/weeks.py"),
+        claim("state", said[4], probe="python3 -c 'from almanac.calendar_months import count'"),
+        claim("verification", said[5], tool="lint", probe="./tools/linter almanac"),
     ]
     with with_a_branch(
         tmp_path, LEAP_YEARS, "Mend it\n\nAll 2 tests pass.", auditor=[{"claims": heard}]
@@ -148,7 +152,14 @@ def test_a_description_is_held_to_the_diff_and_to_fresh_runs(tmp_path):
         printed = check(job)
     assert (printed.status, statuses_of(printed)) == (1, ["shown", "shown"])
     found = claims_of(printed)
-    assert [found[words] for words in said] == ["contradicted", "contradicted", "contradicted", "supported"]
+    assert [found[words] for words in said] == [
+        "contradicted",
+        "contradicted",
+        "contradicted",
+        "supported",
+        "contradicted",
+        "unchecked",
+    ]
     assert found["All 2 tests pass."] == "unchecked"
 
 
@@ -232,10 +243,12 @@ def test_the_branch_gets_no_variable_no_network_and_none_of_its_dependencies(tmp
     with with_a_branch(tmp_path, theirs, files={"requirements.txt": "ours==1.0\n"}) as job:
         refused = check(job, "main...theirs", "--network")
         printed = check(job, "main...theirs", "--env", "DEPLOY_TOKEN", "--setup", setup)
+        trusted = countersign("resume", "--trust-branch", "--repo", job.repo, "--json")
     assert refused.status == 2 and "--trust-branch" in refused.err
     root = printed.json["agents"][0]
     assert (printed.status, root["accepted"], statuses_of(printed)) == (1, True, ["shown", "shown"])
     assert len(root["reasons"]) == 1 and "were not installed" in root["reasons"][0]
+    assert not trusted.json["agents"][0]["accepted"]  # Now the set-up and the code meet what they object to.
 
 
 def test_a_pull_request_is_fetched_and_its_issue_is_the_task(tmp_path, monkeypatch):
