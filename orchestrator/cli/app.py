@@ -145,14 +145,14 @@ def check(
     trust: Trust = False,
     **flags: Any,
 ) -> None:
-    """Give a branch or a pull request that someone else made a tag.
+    """Judge someone else's branch or pull request, and tag it.
 
     \b
     countersign check https://github.com/you/project/pull/7 --auditor openai/gpt-5.6
     countersign check their-branch --base main --task "Fix the rounding bug" --auditor openai/gpt-5.6"""
     from . import checking
 
-    chosen = given(flags) | ({"no_experiments": False} if experiments else {})
+    chosen = ({"no_experiments": False} if experiments else {}) | given(flags)
     checking.check(head, base, task, task_file, says, repo, chosen, as_json=as_json, trust=trust)
 
 

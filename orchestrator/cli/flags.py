@@ -104,7 +104,7 @@ KEPT_FROM_A_CHECK = (
 OF_CHECK = (
     KEPT_FROM_A_CHECK
     | {flag.field for flag in PANELS["One model"]}
-    | {"max_cost", "max_tokens", "max_time", "notify"}
+    | {"no_experiments", "max_cost", "max_tokens", "max_time", "notify"}
 )
 OF_PLAN = (
     OF_AN_AUDIT

@@ -248,7 +248,8 @@ def test_the_branch_gets_no_variable_no_network_and_none_of_its_dependencies(tmp
     root = printed.json["agents"][0]
     assert (printed.status, root["accepted"], statuses_of(printed)) == (1, True, ["shown", "shown"])
     assert len(root["reasons"]) == 1 and "were not installed" in root["reasons"][0]
-    assert not trusted.json["agents"][0]["accepted"]  # Now the set-up and the code meet what they object to.
+    assert (trusted.status, trusted.json["agents"][0]["accepted"]) == (1, False), trusted.err
+    assert "Dependencies changed: running the set-up" in trusted.err
 
 
 def test_a_pull_request_is_fetched_and_its_issue_is_the_task(tmp_path, monkeypatch):
