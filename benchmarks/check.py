@@ -1,8 +1,10 @@
 """How long `check` takes beside the checks that it must run: python benchmarks/check.py [SECONDS] [FLAG...]
 
 The auditor is scripted and answers at once. The check sleeps for SECONDS and then runs a few tests, so
-that a busy machine changes little. It must be run on the base and on the head, and where the branch changes
-tests, on the head's source with the base's tests too. Start-up is the same command with a sleep of 0.
+that a busy machine changes little. Start-up is the same command with a sleep of 0.
+
+A verdict needs three runs: on the base, on the head, and with a planted failure. A branch that brings its own
+proof needs three more: the base's tests on its source, and its tests on the old and the knocked-out source.
 """
 
 import json
@@ -24,9 +26,9 @@ BASE = {"twice.py": "def twice(n):\n    return n\n", "test_zero.py": f"{TEST}   
 FIX = {"twice.py": "def twice(n):\n    return 2 * n\n"}
 THREE = {"test_three.py": f"{TEST}        assert twice(3) == 6\n"}
 BRANCHES = {
-    "mends a red test": (BASE | THREE, FIX, 2),
-    "changes only source": (BASE, FIX, 2),
-    "adds a test": (BASE, FIX | THREE, 3),
+    "mends a red test": (BASE | THREE, FIX, 3),
+    "changes only source": (BASE, FIX, 3),
+    "adds a test": (BASE, FIX | THREE, 6),
 }
 
 
