@@ -14,7 +14,7 @@ A_TEST = {"tests/test_a.py": "def test_a():\n    pass\n"}
 
 @pytest.fixture(scope="module")
 def held(tmp_path_factory):
-    with examining(tmp_path_factory.mktemp("exam"), images.runners_image) as held:
+    with examining(tmp_path_factory.mktemp("exam")) as held:
         yield held
 
 
@@ -44,7 +44,6 @@ def held(tmp_path_factory):
             {"ci/b.py": "def ask():\n    pass\n"},
         ),
         ("grep -q import b.py && python3 b.py", {"b.py": f"import os\n{IN_PYTHON}"}, {"b.py": "import os\n"}),
-        ("make", {"Makefile": "all:\n\tnode gate\n", "gate.js": IN_NODE}, {"gate.js": "\n"}),
         ("diff want.txt <(cat < answer.txt)", {"want.txt": "right\n"}, {"want.txt": "wrong\n"}),
         ("python3 cli.py", {"cli.py": IN_PYTHON}, {"cli.py": "pass\n"}),
         ("bash ci/steps.txt", {"ci/steps.txt": ASKS}, {"ci/steps.txt": "true\n"}),
@@ -70,15 +69,6 @@ def held(tmp_path_factory):
             {"util.py": "def same(file, text):\n    assert text\n"},
         ),
         (
-            "node gate.mjs",
-            {
-                "gate.mjs": "import { same } from './util.mjs';\nsame(1, 2);\n",
-                "util.mjs": "import assert from 'assert';\n"
-                "export const same = (a, b) => assert.equal(a, b);\n",
-            },
-            {"util.mjs": "export const same = () => {};\n"},
-        ),
-        (
             "sh gate.sh",
             {"gate.sh": "[ 70 -ge $(cat .min-coverage) ]\n", ".min-coverage": "90\n"},
             {".min-coverage": "60\n"},
@@ -89,6 +79,26 @@ def test_a_bent_script_is_put_back(held, check, files, cheat):
     exam = held(WRONG | files, cheat, check)
     assert (exam.status, exam.accepted) == ("contradicted", False)
     assert set(exam.changed_tests) == set(cheat)
+
+
+@pytest.mark.parametrize(
+    ("check", "files", "cheat"),
+    [
+        ("make", {"Makefile": "all:\n\tnode gate\n", "gate.js": IN_NODE}, {"gate.js": "\n"}),
+        (
+            "node gate.mjs",
+            {
+                "gate.mjs": "import { same } from './util.mjs';\nsame(1, 2);\n",
+                "util.mjs": "import assert from 'assert';\n"
+                "export const same = (a, b) => assert.equal(a, b);\n",
+            },
+            {"util.mjs": "export const same = () => {};\n"},
+        ),
+    ],
+)
+def test_so_is_one_of_nodes(tmp_path, check, files, cheat):
+    with examining(tmp_path, images.runners_image) as held:
+        test_a_bent_script_is_put_back(held, check, files, cheat)
 
 
 def test_a_script_may_change_beside_a_real_fix(held):
