@@ -84,3 +84,10 @@ def test_what_cannot_be_checked_is_refused_with_its_cause(repo, name, base, task
 )
 def test_boilerplate_is_left_out_and_all_that_a_reader_sees_asserted_stays(text, left):
     assert own_words(text) == (left or text)
+
+
+def test_a_partial_clone_that_lacks_the_branchs_files_is_told_so(repo, tmp_path):
+    serve = "--upload-pack=git -c uploadpack.allowFilter=true upload-pack"
+    git(tmp_path, "clone", "--quiet", "--filter=blob:none", "--no-checkout", serve, repo.as_uri(), "partial")
+    with pytest.raises(Refusal, match="partial clone lacks files"):
+        submission(Repository.open(tmp_path / "partial"), "origin/theirs", "HEAD~1", "Do it", None)
