@@ -5,11 +5,12 @@ from rich.text import Text
 from ...agents.models import budget
 from ...agents.prompts import result_in_brief
 from ...agents.quoting import counted
-from ...verifiers.contract.outline import gist
 from ...verifiers.exam.declared import exam_in_brief
+from ...verifiers.outline import gist
 from ...verifiers.requirements import Contract
 from ..ledger import events
 from ..ledger.masking import Mask
+from ..ledger.runs import OF_A_PLAN
 from ..ledger.state import RunState
 from .answers import in_brief
 from .terminal import QUIET, SCRIPTED, WARNING, line_of, tag_text
@@ -40,6 +41,8 @@ def headline(event: events.Event, state: RunState, scrub: Mask) -> Text | None: 
             return Text(f"{event.agent or 'Note:'} {line_of(event.text, scrub)}", WARNING)
         case events.Asked() if _begins_the_contract(state):
             return Text("The auditor is writing the contract: the task's requirements, each with a check")
+        case events.ContractWritten() if event.contract.failure and state.started.run.startswith(OF_A_PLAN):
+            return None  # `plan` ends here, and says why.
         case events.ContractWritten():
             return _contract_line(event.contract, scrub)
         case events.Judged():

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from ...agents.quoting import counted, one_line
 from ...sandboxes.receipts import Receipt
-from ...verifiers.contract.outline import gist
+from ...verifiers.outline import gist
 from ...verifiers.verdicts import Tag, Verdict
 from ..ledger.agent import Agent
 from ..ledger.masking import public_scrubber

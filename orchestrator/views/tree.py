@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from ...agents.quoting import counted
-from ...verifiers.contract.outline import gist
+from ...verifiers.outline import gist
 from ...verifiers.verdicts import Tag
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask

@@ -8,13 +8,13 @@ from ...agents.quoting import clip, one_line, quote, some
 from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
 from ..case import Case
-from ..contract.parts import abridged
 from ..exam.contested import Contested
 from ..exam.outcome import Exam
 from ..exam.work import Work
 from ..lead_records import Leads
 from ..leads.wording import the_leads
 from ..lineage import premises
+from ..parts import abridged
 from ..requirements import Checked
 from ..verdicts import Claim, DemandRun
 from .old_tests import the_old_tests

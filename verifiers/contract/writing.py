@@ -10,11 +10,11 @@ from ...agents.quoting import clip, one_line, quote
 from ..auditor.answer import Unreadable
 from ..auditor.conversation import Auditor, Conversation, consult, room_of
 from ..case import FreshRunner
+from ..parts import abridged, part_from, sentences_in
 from ..requirements import Contract
 from .answer import ANSWER, Entry, Item, corrected, read_items
 from .draft import Draft
 from .instructions import ASK_AGAIN, FOLLOW_UP, ONE_PART, PRESERVING, YOUR_TURN, instructions
-from .parts import abridged, part_from, sentences_in
 from .trying import run_on_base
 from .unquoted import belongs_elsewhere, quotes_task
 

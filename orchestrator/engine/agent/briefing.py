@@ -11,9 +11,9 @@ from ....sandboxes.git import Repository
 from ....sandboxes.git.objects import LINK
 from ....sandboxes.text import decode_text
 from ....verifiers.claims.quotes import same_words
-from ....verifiers.contract.parts import abridged
 from ....verifiers.exam.declared import with_defaults
 from ....verifiers.exam.may_edit import may_free
+from ....verifiers.parts import abridged
 from ....verifiers.verdicts import Claim
 from ...ledger.agent import Agent
 from ...ledger.events import AgentStarted, TermsChanged

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ....agents.quoting import counted, one_line
 from ....sandboxes.git import Change
-from ....verifiers.contract.outline import gist
+from ....verifiers.outline import gist
 from ....verifiers.requirements import Requirement
 from ...ledger.agent import Agent, Attempt
 from ...ledger.masking import Mask, public_scrubber

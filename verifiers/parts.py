@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
-from ...agents.quoting import clip
+from ..agents.quoting import clip
 from .outline import SENTENCE_END, Block, outline_of
 
 MOST_SENTENCES = 50
