@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from ....agents.models.records import Message
 from ....agents.models.scripted import calls
+from ....verifiers.verdicts import Verdict
 from ..experiment import SimulatedAuditor
+from ..outline import LiveJob
 from ..tasks import Need
 from .script_input import ScriptInput
 from .workers import holds_tests, printing
@@ -52,12 +54,22 @@ def check_of(need: Need, script: SimulatedAuditor, given: ScriptInput) -> str:
 
 
 def repairs(given: ScriptInput) -> Iterator[dict[str, str]]:
-    """It takes a wrong guess back once that has failed a report."""
-    verdicts = [take.judged.verdict for take in given.job.takes if take.judged]
-    for requirement in (result.requirement for verdict in verdicts[-1:] for result in verdict.requirements):
+    """It takes a wrong guess back once that has failed a report, of this agent's or of one below it."""
+    verdicts = _verdicts(given.job)[-1:] or list(_first_verdicts_below(given.job))
+    held = {one.requirement.id: one.requirement for verdict in verdicts for one in verdict.requirements}
+    for requirement in held.values():
         if requirement.command and requirement.command.endswith(A_WRONG_GUESS):
             command = requirement.command.removesuffix(A_WRONG_GUESS)
             yield {"requirement": requirement.id, "why": "The task asks for no reviewer.", "command": command}
+
+
+def _verdicts(job: LiveJob) -> list[Verdict]:
+    return [take.judged.verdict for take in job.takes if take.judged]
+
+
+def _first_verdicts_below(job: LiveJob) -> Iterator[Verdict]:
+    for child in job.children:
+        yield from _first_verdicts_below(child) if child.children else _verdicts(child)[:1]
 
 
 def _check_with(path: str, given: ScriptInput) -> str:
