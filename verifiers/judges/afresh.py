@@ -1,11 +1,13 @@
 """A claim whose author left no receipts. A fresh run judges it, and what cannot be run is `unchecked`."""
 
+import math
 from dataclasses import replace
 
 from ..broken import why_it_broke
 from ..case import run_once
 from ..claims.quotes import quotes
 from ..claims.reported import Probe, ReportedClaim
+from ..exam.grading import results
 from ..verdicts import Finding
 from . import causal, state, suites, verification
 from .evidence import Evidence
@@ -64,6 +66,18 @@ def _by_the_checks(claim: ReportedClaim, evidence: Evidence) -> Finding | None:
 def _counts_these_tests(claim: ReportedClaim, evidence: Evidence) -> bool:
     """An earlier commit's message counted that commit's tests. A smaller count may be of some part."""
     outside = evidence.case.outside
-    if not (outside and quotes(outside.about_the_head, claim.text)):
+    if not (outside and quotes(outside.about_the_head, claim.text)) or _may_count_skips(claim, evidence):
         return False
     return claim.scope == "all" or bool(claim.paths) or (claim.count or 0) > len(evidence.green_now)
+
+
+def _may_count_skips(claim: ReportedClaim, evidence: Evidence) -> bool:
+    """A test that is skipped here may have run on the author's machine."""
+    receipts = {run.receipt.id: results(run.receipt) for run in evidence.checks}.values()
+    passed, skipped = evidence.green_now, frozenset[str]().union(*(each.skipped for each in receipts))
+    if claim.paths:
+        files = tuple(f"{test.partition('::')[0]}::" for p in claim.paths for test in evidence.named_tests(p))
+        passed = passed & frozenset[str]().union(*map(evidence.named_tests, claim.paths))
+        skipped = frozenset(test for test in skipped if test.startswith(files))
+    most = math.inf if any(each.skipped_files for each in receipts) and not claim.paths else len(skipped)
+    return 0 < (claim.count or 0) - len(passed) <= most

@@ -163,6 +163,24 @@ def test_a_description_is_held_to_the_diff_and_to_fresh_runs(tmp_path):
     assert found["All 2 tests pass."] == "unchecked"
 
 
+def test_a_count_may_include_tests_that_are_skipped_here(tmp_path):
+    said = [
+        "All 4 tests pass.",
+        "All 5 tests pass.",
+        "The 2 tests of weeks pass.",
+        "The 4 tests of years pass.",
+    ]
+    heard = [
+        claim("verification", said[2], tool="tests", count=2, paths=["tests/test_weeks.py"]),
+        claim("verification", said[3], tool="tests", count=4, paths=["tests/test_years.py"]),
+    ]
+    weeks = "import pytest\ndef test_days():\n    pass\n@pytest.mark.skip\ndef test_windows():\n    pass\n"
+    files = {"tests/test_weeks.py": weeks}
+    with with_a_branch(tmp_path, BOTH, "\n\n".join(said), auditor=[{"claims": heard}], files=files) as job:
+        found = claims_of(check(job))
+    assert [found[words] for words in said] == ["unchecked", "contradicted", "unchecked", "contradicted"]
+
+
 def test_a_base_that_has_moved_on_and_a_merge_commit(tmp_path):
     with with_a_branch(tmp_path, LEAP_YEARS) as job:
         later = {
