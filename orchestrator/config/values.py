@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -48,7 +48,8 @@ def check_version(version: object, source: str) -> None:
 def checked(fields: Mapping[str, Any], name: Naming) -> Fields:
     """Some of a run's settings, each in its proper type."""
     for field, value in fields.items():
-        if isinstance(value, bool) and Settings.model_fields[field].annotation not in (bool, bool | None):
+        kind = Settings.model_fields[field].annotation
+        if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
             raise Refusal(f"{name(field)} is {str(value).lower()}, but is no switch; give it a value")
     timed = {field: seconds_in(fields[field], name(field)) for field in DURATIONS if field in fields}
     chosen = {field: str(fields[field]).strip().lower() for field in CHOICES if field in fields}
