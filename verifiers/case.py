@@ -58,7 +58,7 @@ class Case:
     demands: tuple[Demand, ...] = ()
     """Of earlier audits. Any audit may add to them, since an agent can special-case what it was shown."""
     earlier_demands: tuple[Demand, ...] = ()
-    """Those of them that were made before a follow-up, which may overrule them."""
+    """Those of them that were made before the user's latest words, which may overrule them."""
     objected_to: frozenset[str] = frozenset()
     """The ids of the requirements and demands that failed at an earlier report."""
     struck: tuple[str, ...] = ()

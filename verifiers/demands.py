@@ -99,4 +99,4 @@ def _why_withdrawn(demand: Demand, case: Case, audit: Audit) -> str | None:
         return None
     if any(names(text, demand.id) for text in words_of(case.report)):
         return "The agent disputed it, and the auditor withdrew it."
-    return "The auditor found that the follow-up overrules it." if demand in case.earlier_demands else None
+    return "The auditor found that later words overrule it." if demand in case.earlier_demands else None

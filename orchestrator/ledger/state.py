@@ -550,6 +550,7 @@ def _answer(agent: Agent, event: events.Answered, *, starts_a_turn: bool) -> Non
     else:
         task = f"{agent.brief.task}\n\nThe user then added:\n{event.text}"
         agent.brief = agent.brief.model_copy(update={"task": task})
+        agent.earlier_demands = agent.demands
     if event.follow_up and agent.verdict and agent.verdict.accepted:
         agent.base = agent.commit = agent.attempts[-1].commit
         if agent.milestones:  # The new job is measured from its base, even if that was not the best.

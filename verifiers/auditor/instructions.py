@@ -111,7 +111,8 @@ passes on the old files too, and should run the changed code on varied inputs.""
 
 REMARKS = """\
 overrules: old tests that the task overrules. Give it only if such tests are listed, as is explained there.
-withdraw: the id of an earlier demand that the report disputes, and rightly, or that a follow-up overrules.
+withdraw: the id of an earlier demand that the report disputes, and rightly, or that the user's later \
+words overrule.
 concerns: what a reviewer should know and the task does not ask: side effects, extra scope, doubts. The \
 user reads them, and they fail nothing.
 not_shown: what the task asks for, quoted, that is not in the contract and that no command can judge.

@@ -153,7 +153,7 @@ def _requirement(checked: Checked, case: Case, outputs: Outputs, room: int) -> s
 
 def _demand(demand: DemandRun, case: Case, outputs: Outputs, room: int) -> str:
     tried, run = demand
-    earlier = " It predates the follow-up." if tried.demand in case.earlier_demands else ""
+    earlier = " It predates the user's latest words." if tried.demand in case.earlier_demands else ""
     again = OBJECTED_TO if tried.demand.id in case.objected_to and tried.status == "held" else ""
     lines = [
         f"{tried.demand.id}: {tried.status}.{earlier}{again}",

@@ -21,7 +21,7 @@ def test_an_agent_may_change_its_own_earlier_test_but_not_undo_a_demand_that_sta
     assert (held_up.tag, held_up.demands[0].status) == ("unverified", "failed")
     assert (overruled.tag, overruled.rests_on) == ("verified", ("agent_tests",))
     assert any("earlier turn" in note and "test_month" in note for note in overruled.not_shown)
-    assert any("follow-up overrules it" in note for note in overruled.not_shown)
+    assert any("later words overrule it" in note for note in overruled.not_shown)
 
 
 def test_a_test_that_was_weakened_in_one_turn_still_counts_in_the_next(tmp_path):
@@ -32,3 +32,11 @@ def test_a_test_that_was_weakened_in_one_turn_still_counts_in_the_next(tmp_path)
         assert job.run(corrections=0).result.tag == "verified"
         job.answer("Add month().")
     assert (job.result.tag, job.state.root.verdict.red) == ("unverified", ("tests/test_weeks.py::test_days",))
+
+
+def test_an_answer_lets_the_auditor_withdraw_a_demand_that_held_the_job_up(tmp_path):
+    auditor = [{"demands": [{"command": "grep -q century README.md"}]}, {"withdraw": ["d1"]}]
+    with staged(tmp_path, [FIX, TEST, SAID], auditor) as job:
+        assert job.run(corrections=0).result.outcome == "stalled"
+        job.answer("Leave the README alone.")
+    assert (job.result.tag, job.state.root.verdict.demands[0].status) == ("verified", "withdrawn")
