@@ -77,7 +77,7 @@ do_prepare() { # END-MARKER PRELUDE VARIABLE...
         trap : HUP INT TERM
         wear "$count"
         export "${@:3}" COUNTERSIGN_HOME="$state/home" COUNTERSIGN_TREE="$tree" COUNTERSIGN_REPORTS="$folder/reports"
-        "$BASH" -c '__cs_begin() { :; }; . "$2"; read -r _ && cd "$COUNTERSIGN_TREE" && exec </dev/null >&4 2>&1 4>&- || exit
+        "$BASH" -c '__cs_begin() { :; }; . "$2"; read -r -n 1 _ && cd "$COUNTERSIGN_TREE" && exec </dev/null >&4 2>&1 4>&- || exit
             IFS= read -r -d "" __command <"$1"; SECONDS=0; set --; __cs_begin; eval "$__command"' \
             bash "$folder/command" "$2"
         status=$?
@@ -90,7 +90,9 @@ do_prepare() { # END-MARKER PRELUDE VARIABLE...
 do_run() { # COMMAND
     [[ $job && -p $folder/pipe ]] && kill -0 "$job" || do_prepare "${prepared[@]}"
     printf %s "$1" >"$folder/command" || exit 1
-    printf '\n\n' >&"${shell[1]}"
+    # One byte starts it, and the other says that it was started. Bash would write two newlines one at a
+    # time, and a quick command could end in between.
+    printf xx >&"${shell[1]}"
 }
 
 # A command may kill the processes that carry its output and tell of its end.
