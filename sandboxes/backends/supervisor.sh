@@ -65,8 +65,8 @@ take_folder() {
     exec 6<>"$folder/pipe" 4>"$folder/pipe" 5<"$folder/pipe" 6>&-
 }
 
-# The next command's shell starts while the model thinks, and is silent until it is sent a line.
-# A second line tells its parent that it did not die waiting.
+# The next command's shell starts while the model thinks, and is silent until it is sent a byte.
+# A second byte tells its parent that it did not die waiting.
 do_prepare() { # END-MARKER PRELUDE VARIABLE...
     [[ $relay ]] && { [[ $job ]] && kill -KILL -- "-$job"; do_release; }
     prepared=("$@") ending=$1
@@ -90,8 +90,7 @@ do_prepare() { # END-MARKER PRELUDE VARIABLE...
 do_run() { # COMMAND
     [[ $job && -p $folder/pipe ]] && kill -0 "$job" || do_prepare "${prepared[@]}"
     printf %s "$1" >"$folder/command" || exit 1
-    # One byte starts it, and the other says that it was started. Bash would write two newlines one at a
-    # time, and a quick command could end in between.
+    # Not newlines: bash would write those one at a time, and a quick command could end in between.
     printf xx >&"${shell[1]}"
 }
 
