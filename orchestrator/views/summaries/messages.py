@@ -59,7 +59,11 @@ def step_message(
     """For one of several commits of a job. A summary covers the whole job, so only the last commit has it."""
     clean = _cleaner(state)
     subjects = [subject for one in gained if (subject := subject_of(clean(one.text), ""))]
-    subject = (joined(subjects, "more requirement") if subjects else None) or clean(subject_from(changes))
+    subject = (
+        (joined(subjects, "more requirement") if subjects else None)
+        or (None if _goes_on(attempts[-1]) else _subject(attempts, agent.job.text, clean))
+        or clean(subject_from(changes))
+    )
     body = [_listed("This shows:", [f"{one.id}: {one.text}" for one in gained], clean) if gained else ""]
     if not _goes_on(attempts[-1]):
         body.append(_told(subject, attempts, clean))

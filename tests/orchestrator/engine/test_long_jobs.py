@@ -133,6 +133,15 @@ def test_one_requirement_is_given_up_alone_and_each_gain_is_a_commit(tmp_path):
     assert "q4 was given up" in git(job.repo, "log", "-1", job.result.branch)
 
 
+def test_where_requirements_are_too_long_to_name_the_last_commit_the_report_does(tmp_path):
+    long = [
+        one | {"text": f"{one['text'][:-1]} so that the sailors can all find their way home at night."}
+        for one in WRITTEN[:3]
+    ]
+    job = played(tmp_path, [put("north"), SAID, put("east", "south"), SAID], long)
+    assert subjects(job)[1:] == ["Write the points of the compass"]
+
+
 def test_a_run_that_ends_early_leaves_its_best_state_and_goes_on_from_there(tmp_path):
     on_the_branch = []
 
