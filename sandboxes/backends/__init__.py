@@ -80,10 +80,16 @@ def drop_setup_cache(repository: Repository) -> None:
 
 def _explain(error: SandboxError, environment: Environment) -> str:
     if isinstance(error, SetupFailed):
+        cure = "correct the repository's manifests, or the set-up with --setup"
+        if withheld := environment.withheld_from_the_setup():
+            cure = (
+                f"it ran without {', '.join(withheld)}, since the branch's code could read what it leaves; "
+                "give an --image that needs no set-up, or pass --trust-branch if you have read the branch"
+            )
         return (
             f"The set-up `{one_line(environment.setup or '')[:200]}` {error} in "
             f"{environment.image or 'the local sandbox'}: {one_line(error.output[-400:]) or 'no output'}; "
-            "correct the repository's manifests, or the set-up with --setup."
+            f"{cure}."
         )
     if isinstance(error, ServiceFailed):
         return str(error)

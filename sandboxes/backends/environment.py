@@ -6,6 +6,7 @@ from typing import Literal
 
 from ..record import Record
 from ..refusal import Refusal
+from ..secrets.variables import is_secret
 from ..service import Service
 
 _ADDRESS = re.compile(r"(https?|file|ssh|git|s3|gs)://", re.IGNORECASE)
@@ -29,7 +30,7 @@ class Environment(Record):
     only_our_commands: bool = False
     """Nothing runs but Countersign's own scripts, as in the demo, so `local` can do without isolation."""
     untrusted: bool = False
-    """The work holds a stranger's code. Only the base's set-up gets the network and the variables."""
+    """The work holds a stranger's code. It gets no variable, and only the base's set-up gets the network."""
 
     def check(self) -> None:
         self.host_variables()
@@ -38,11 +39,40 @@ class Environment(Record):
                 "--network would let the branch's code reach the network; "
                 "leave it out, or pass --trust-branch if you have read the branch."
             )
+        if lacking := self._registries_withheld():
+            raise Refusal(
+                f"The set-up may not have {', '.join(lacking)}, since the branch's code could read what it "
+                "leaves, and without that it might fetch private names from a public registry; give an "
+                "--image that needs no set-up, or pass --trust-branch if you have read the branch."
+            )
         if self.services and self.kind == "local":
             raise Refusal(
                 "Services are containers, which --sandbox local cannot start; "
                 "use --sandbox docker, or start them in --setup."
             )
+
+    def setup_variables(self) -> dict[str, str]:
+        """A stranger's code can read all that a set-up leaves, so that gets only where packages come from."""
+        variables = self.host_variables()
+        if not self.untrusted:
+            return variables
+        return {
+            name: variables[name]
+            for name in self.registry_variables()
+            if not is_secret(name, variables[name])
+        }
+
+    def withheld_from_the_setup(self) -> list[str]:
+        return sorted(set(self.env) - self.setup_variables().keys())
+
+    def _registries_withheld(self) -> list[str]:
+        """Any other address, such as a webhook's, is no reason to refuse."""
+        return [
+            name
+            for name in self.withheld_from_the_setup()
+            if self.setup and name in self.registry_variables()
+            if _INSTALLER_SETTING.match(name) or name in self.setup
+        ]
 
     def registry_variables(self) -> list[str]:
         """The names of those that may say where packages come from."""

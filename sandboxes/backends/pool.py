@@ -43,11 +43,14 @@ class Pool:
         without_services = digest(
             host.identity, environment.setup, environment.network, sorted(environment.env)
         )
+        if environment.untrusted and environment.env:  # A layer that was set up with them may hold them.
+            without_services = digest(without_services, "untrusted")
         services = [service.model_dump() for service in environment.services]
         self.identity = digest(without_services, services) if services else without_services
         if environment.untrusted:
             self.identity = digest(self.identity, "untrusted")
         self._passed = {} if environment.untrusted else self.variables
+        self._setup_variables = environment.setup_variables()
         self._host = host
         self._base = base
         self._say = say
@@ -185,7 +188,7 @@ class Pool:
         with self._discarding_on_error(workspace.instance):
             workspace.checkout(self.layers.revision_to_set_up(layer))
             # A package that an agent chose runs its own code as it is installed.
-            variables = self.variables if layer == self.base_layer else {}
+            variables = self._setup_variables if layer == self.base_layer else {}
             outcome = workspace.set_up(self.layers.command(layer), self._base, variables)
             self._require_open()
             if outcome.ending == "sandbox_lost":

@@ -2,9 +2,12 @@
 
 import json
 import threading
+from types import SimpleNamespace
 
 import countersign as api
 from countersign.agents.models.scripted import HttpFault
+from countersign.sandboxes.backends.pool import Environment, Pool
+from countersign.sandboxes.git import Repository
 from support.branches import (
     HOURS,
     LEAP_YEARS,
@@ -255,14 +258,20 @@ def test_a_killed_check_is_resumed_on_the_head_that_was_named(tmp_path):
 
 def test_the_branch_gets_no_variable_no_network_and_none_of_its_dependencies(tmp_path, monkeypatch):
     monkeypatch.setenv("DEPLOY_TOKEN", "a-made-up-value-4711")
+    monkeypatch.setenv("PIP_INDEX_URL", "https://me:made-up-4712@registry.invalid/simple")
     looks = "import os\nassert 'DEPLOY_TOKEN' not in os.environ\n"
+    looks += "assert not os.path.getsize(os.path.expanduser('~/saved'))\n"
     theirs = HOURS | {"almanac/years.py": looks + MENDED, "requirements.txt": "theirs==1.0\n"}
-    setup = 'test -n "$DEPLOY_TOKEN" && ! grep theirs requirements.txt'
+    setup = 'printf %s "$DEPLOY_TOKEN" > ~/saved && ! grep theirs requirements.txt'
     with with_a_branch(tmp_path, theirs, files={"requirements.txt": "ours==1.0\n"}) as job:
         refused = check(job, "main...theirs", "--network")
+        private = check(job, "main...theirs", "--env", "PIP_INDEX_URL", "--setup", "true")
+        needs_it = check(job, "main...theirs", "--env", "DEPLOY_TOKEN", "--setup", 'test "$DEPLOY_TOKEN"')
         printed = check(job, "main...theirs", "--env", "DEPLOY_TOKEN", "--setup", setup)
         trusted = countersign("resume", "--trust-branch", "--repo", job.repo, "--json")
     assert refused.status == 2 and "--trust-branch" in refused.err
+    assert private.status == 2 and "may not have PIP_INDEX_URL" in private.err
+    assert needs_it.status == 2 and "ran without DEPLOY_TOKEN" in needs_it.err
     root = printed.json["agents"][0]
     assert (printed.status, root["accepted"], statuses_of(printed)) == (1, True, ["shown", "shown"])
     assert len(root["reasons"]) == 1 and "were not installed" in root["reasons"][0]
@@ -299,3 +308,22 @@ def test_a_pull_request_is_fetched_and_its_issue_is_the_task(tmp_path, monkeypat
     assert users_git(job.repo) == before and not (job.repo / ".git/FETCH_HEAD").exists()
     assert not any("13" in path for _, path, *_ in github.requests)
     assert missing.status == 2 and "cannot read pull request 8" in missing.err
+
+
+def test_a_branch_gets_a_mirror_for_its_setup_and_no_layer_that_had_a_secret(tmp_path, monkeypatch):
+    values = {"PIP_INDEX_URL": "https://mirror.invalid/simple", "PW": "plain", "HOOK": "https://a.invalid/b"}
+    for name, value in values.items():
+        monkeypatch.setenv(name, value)
+    ours = Environment(kind="local", setup="true", env=tuple(values))
+    theirs = ours.model_copy(update={"untrusted": True})
+    theirs.check()
+    assert (ours.setup_variables(), list(theirs.setup_variables())) == (values, ["PIP_INDEX_URL"])
+    with with_a_branch(tmp_path, BOTH) as job:
+        repository, host = (
+            Repository.open(job.repo),
+            SimpleNamespace(identity="", shares_layers=False, cores=1),
+        )
+        layers = {
+            Pool(host, each, repository, repository.head(), print).base_layer for each in (ours, theirs)
+        }
+    assert len(layers) == 2
