@@ -12,6 +12,8 @@ from markdown_it.token import Token
 
 BLOCKS = MarkdownIt("js-default", {"html": True}).disable("inline")
 INLINE = MarkdownIt("js-default", {"html": True})
+LINKS = MarkdownIt("js-default", {"html": True, "inline_definitions": True, "store_labels": True})
+LINKS.validateLink = lambda url: True  # A definition is hidden whatever it points to.
 LINE_END = re.compile(r"\r\n?|\n")
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\s*\n(?=[\w-]+ ?[:=]).*?\n(\1|\.\.\.)[ \t\r]*$", re.DOTALL | re.M)
 ITS_TITLE = re.compile(r"""^title ?[:=] *["']?(\w.*?)["']?\s*$""", re.MULTILINE | re.IGNORECASE)
@@ -78,6 +80,18 @@ def gist(task: str) -> str:
             words = next((one.text for one in blocks[place:] if one.kind == "prose"), "")
             return ": ".join(filter(None, (block.text, " ".join(words.split()))))
     return task
+
+
+def without_unused_definitions(markdown: str) -> str:
+    """No page shows `[name]: target "words"`. Of those that a link uses, the first of each name stays."""
+    lines, tokens = LINE_END.split(markdown), LINKS.parse(markdown)
+    used = {child.meta.get("label") for token in tokens for child in token.children or ()}
+    for token in tokens:
+        if token.type == "definition" and token.map:
+            if token.meta["id"] not in used:
+                lines[slice(*token.map)] = [""] * len(range(*token.map))
+            used.discard(token.meta["id"])
+    return "\n".join(lines)
 
 
 def _blocks(tokens: list[Token], task: str, starts: list[int]) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from ....agents.quoting import counted, one_line, quote
 from ....sandboxes.refusal import Refusal
 from ....verifiers.github import GitHub, Response
+from ....verifiers.outline import without_unused_definitions
 from ...config.todo import without_comments
 from ...views.summaries.issues import closing_nothing
 
@@ -61,7 +62,7 @@ def task_from(words: str, say: Callable[[str], None]) -> str:
     remarks = [" It is closed."] * (issue.state == "closed")
     remarks += [f" Left out: its {counted(issue.comments, 'comment')}."] * (issue.comments > 0)
     say(f'The task is issue {found["number"]}, "{title}".{"".join(remarks)}')
-    body = quote(without_comments((issue.body or "").replace("\r\n", "\n")).strip() or title)
+    body = quote(without_comments(without_unused_definitions(issue.body or "")).strip() or title)
     return f"# {closing_nothing(title)}\n\n{LEAD_IN.format(address=address)}\n\n{closing_nothing(body)}"
 
 

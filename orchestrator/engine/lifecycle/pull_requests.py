@@ -14,6 +14,7 @@ from ....sandboxes.git.process import Git
 from ....sandboxes.refusal import Refusal
 from ....verifiers.claims.description import own_words
 from ....verifiers.github import PUBLIC_API, GitHub, Response
+from ....verifiers.outline import without_unused_definitions
 from ...config.submitted import Submission, notes_on, submitted
 from ...views.summaries.issues import CLOSING, REFERENCE
 from .github_issue import FAULTS, task_from
@@ -46,7 +47,7 @@ def pull_request(
         _fetch(repository, _remote_of(github, repository, named[1]), lacking)
     if not repository.resolve(head):
         raise Refusal(f"pull request {number} changed while it was being fetched; try again")
-    description = own_words(f"{pull['title']}\n\n{pull.get('body') or ''}")
+    description = own_words(f"{pull['title']}\n\n{without_unused_definitions(pull.get('body') or '')}")
     work = submitted(repository, url, target, head, description if says is None else says)
     work = work.model_copy(update={"url": f"{named[1]}/pull/{number}"})
     notes = list(notes_on(work, repository))
