@@ -1,5 +1,6 @@
 """What the boundary is given: the case before it, and the means to gather evidence."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +12,9 @@ from ..sandboxes.receipts import Purpose, Receipt
 from .requirements import Contract, RequirementResult
 from .rulings import Overruled
 from .verdicts import AddedChecks, Claim, Demand, Verdict
+
+SLOWDOWN_WHEN_ALTERED = 10
+LEAST_SECONDS_WHEN_ALTERED = 120
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,13 @@ class Examiner(Protocol):
     @property
     def repository(self) -> Repository: ...
 
-    def runs(self, tree: str, command: str, purpose: Purpose, at_least: int = 1) -> tuple[Receipt, ...]:
-        """Every fresh run of this command on this tree so far, after making any that are missing."""
+    def runs(
+        self, tree: str, command: str, purpose: Purpose, at_least: int = 1, within: float = math.inf
+    ) -> tuple[Receipt, ...]:
+        """Every fresh run of this command on this tree so far, after making any that are missing.
+
+        `within` shortens the time that those may take.
+        """
         ...
 
 
@@ -98,6 +107,11 @@ class FreshRunner(Examiner, Protocol):
         ...
 
     def new_id(self, prefix: str) -> str: ...
+
+
+def patience_after(real: Receipt) -> float:
+    """Seconds for the same run on a tree that an experiment has altered, where a test may well hang."""
+    return max(LEAST_SECONDS_WHEN_ALTERED, SLOWDOWN_WHEN_ALTERED * real.seconds)
 
 
 def run_once(runner: FreshRunner, tree: str, command: str, purpose: Purpose = "probe") -> Receipt:

@@ -55,7 +55,7 @@ class SimulatedBench:
         self.repository, self.behave = repository, behave
         self.made, self.receipts, self._ids = {}, {}, Counter(r=100)
 
-    def runs(self, tree, command, purpose, at_least=1):
+    def runs(self, tree, command, purpose, at_least=1, within=None):
         made = self.made.setdefault((tree, command), [])
         while len(made) < at_least:
             made.append(self._file(command, tree, purpose, **self._result(tree, command, len(made))))

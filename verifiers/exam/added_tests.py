@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import language_of, outline
-from ..case import Examiner
+from ..case import Examiner, patience_after
 from .declared import is_declared
 from .files import only_grew
 from .grading import WHOLE, results
@@ -94,7 +94,7 @@ def _knock_out(
 
     def run(edits: Edits) -> Receipt:
         tree = runner.repository.edit(exam.case.tree, edits)
-        receipt = runner.runs(tree, passing.command, passing.purpose)[0]
+        receipt = runner.runs(tree, passing.command, passing.purpose, within=patience_after(passing))[0]
         made[receipt.id] = edits, receipt
         return receipt
 

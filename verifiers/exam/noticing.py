@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from ...sandboxes.receipts import Receipt
-from ..case import Examiner
+from ..case import Examiner, patience_after
 from .declared import is_declared
 from .grading import WHOLE, Grade, green_in, red_tests
 from .snapshot import Snapshot, is_code, with_ending
@@ -138,4 +138,5 @@ def _affordable_groups(paths: Sequence[str], seconds: float) -> list[Sequence[st
 def _run_with(contents: Mapping[str, bytes], graded: Grade, runner: Examiner) -> Receipt:
     check = graded.runs.check
     tree = runner.repository.edit(graded.runs.latest.tree_before, contents)
-    return runner.runs(tree, check.command, "hidden" if check.hidden else "exam")[0]
+    within = patience_after(graded.runs.latest)
+    return runner.runs(tree, check.command, "hidden" if check.hidden else "exam", within=within)[0]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ...sandboxes.receipts import Receipt
-from ..case import Examiner
+from ..case import Examiner, patience_after
 from .grading import WHOLE, outcomes
 from .knockout import Edits, first_failure, old_definitions
 from .work import Work, snapshot
@@ -26,7 +26,8 @@ def try_tests(tests: Collection[str], command: str, tree: str, work: Work, runne
     reverted = work.old_source
 
     def run(start: str, edits: Edits) -> Receipt:
-        return runner.runs(repository.edit(start, edits), command, "exam")[0]
+        within = patience_after(runner.runs(tree, command, "exam")[0])
+        return runner.runs(repository.edit(start, edits), command, "exam", within=within)[0]
 
     def outcomes_with(edits: Edits) -> dict[str, bool]:
         receipt = run(tree, edits)

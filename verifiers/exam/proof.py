@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from ...sandboxes.receipts import Purpose, Receipt
-from ..case import Case, Examiner
+from ..case import Case, Examiner, patience_after
 from ..verdicts import Ground
 from .grading import WHOLE, Grade, green_in, is_named, red_tests, results
 from .knockout import Edits, Failure, Run, first_failure, runs_of_tests_in, without_what_fails
@@ -60,7 +60,7 @@ def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: 
         if check.hidden or fresh.flags or not passed or old_tree == case.tree:
             continue
         passed -= graded.flaky | ({WHOLE} if fresh.tests else set[str]())
-        before = runner.runs(old_tree, check.command, "exam")
+        before = runner.runs(old_tree, check.command, "exam", within=patience_after(fresh))
         candidates = {
             test
             for test in passed
@@ -102,9 +102,10 @@ def knock_out(
     tests: Collection[str], command: str, purpose: Purpose, case: Case, work: Work, runner: Examiner
 ) -> Failure | None:
     unread = {"tests": None, "flags": ()} if _fails_on_purpose(command, purpose, case, runner) else None
+    within = patience_after(runner.runs(case.tree, command, purpose)[0])
 
     def run(command: str, edits: Edits) -> Receipt:
-        receipt = runner.runs(runner.repository.edit(case.tree, edits), command, purpose)[0]
+        receipt = runner.runs(runner.repository.edit(case.tree, edits), command, purpose, within=within)[0]
         return receipt.model_copy(update=unread)
 
     def other_ways(refused: Edits) -> Iterator[Run]:

@@ -1,5 +1,6 @@
 """Fresh runs for the boundary. Each is made once, in a sandbox of its own, and goes in the ledger."""
 
+import math
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -24,7 +25,9 @@ class RecordingRunner:
     def repository(self) -> Repository:
         return self.run.repository
 
-    def runs(self, tree: str, command: str, purpose: Purpose, at_least: int = 1) -> tuple[Receipt, ...]:
+    def runs(
+        self, tree: str, command: str, purpose: Purpose, at_least: int = 1, within: float = math.inf
+    ) -> tuple[Receipt, ...]:
         run = self.run
         key = run.state.fresh_key(tree, command, hidden=purpose == "hidden")
         with run.journal.lock:
@@ -33,7 +36,7 @@ class RecordingRunner:
             for attempt in range(at_least):
                 if attempt not in made:
                     execution = run.patiently(
-                        lambda: run_afresh(run.backend, run.settings, tree, command, purpose)
+                        lambda: run_afresh(run.backend, run.settings, tree, command, purpose, within)
                     )
                     receipt = Receipt(
                         **dict(execution), id=self.new_id("r"), agent=self.agent, purpose=purpose
@@ -71,12 +74,14 @@ def check_conditions(settings: Settings) -> CheckConditions:
     return CheckConditions(settings.command_timeout, settings.network, settings.services)
 
 
-def run_afresh(backend: Backend, settings: Settings, tree: str, command: str, purpose: Purpose) -> Execution:
+def run_afresh(
+    backend: Backend, settings: Settings, tree: str, command: str, purpose: Purpose, within: float = math.inf
+) -> Execution:
     timeout = settings.exam_timeout if purpose in ("exam", "hidden") else settings.command_timeout
     tries = TRIES_WHEN_A_SANDBOX_DIES
     while True:
         with closing(backend.open(tree)) as sandbox:
-            execution = sandbox.run(command, timeout)
+            execution = sandbox.run(command, min(timeout, within))
         tries -= 1
         if execution.ending != "sandbox_lost" or not tries:
             return execution

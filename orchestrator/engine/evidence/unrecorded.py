@@ -1,5 +1,6 @@
 """A runner and an auditor for a check that belongs to no run. Their receipts live only in memory."""
 
+import math
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -30,13 +31,15 @@ class UnrecordedRunner:
         self._numbers = Counter(r=int(after[-1].id[1:]) if after else 0)
         self._lock = threading.Lock()
 
-    def runs(self, tree: str, command: str, purpose: Purpose, at_least: int = 1) -> tuple[Receipt, ...]:
+    def runs(
+        self, tree: str, command: str, purpose: Purpose, at_least: int = 1, within: float = math.inf
+    ) -> tuple[Receipt, ...]:
         key = (tree, command, purpose == "hidden")
         with self._lock:
             made, turn = self._made[key], self._turns[key]
         with turn:
             while len(made) < at_least:
-                execution = run_afresh(self.backend, self.settings, tree, command, purpose)
+                execution = run_afresh(self.backend, self.settings, tree, command, purpose, within)
                 if execution.ending == "sandbox_lost":
                     raise SandboxError("the command took its sandbox down each time; is --memory-mb too low?")
                 made.append(self.receipt_for(execution, purpose))

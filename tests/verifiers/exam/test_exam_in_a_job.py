@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from countersign.orchestrator.ledger.events import Ran
 from countersign.sandboxes.refusal import Refusal
 from countersign.verifiers.exam.declared import DEFAULTS
 from support.jobs import (
@@ -89,6 +90,18 @@ def test_a_new_test_counts_only_if_it_depends_on_the_new_behaviour(tmp_path, bod
     assert job.statuses("completion") == [status]
     assert job.agent().accepted
     assert job.agent().rests_on == (("agent_tests",) if status == "supported" else ())
+
+
+def test_a_new_test_that_hangs_on_the_old_source_is_not_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("countersign.verifiers.case.LEAST_SECONDS_WHEN_ALTERED", 1)
+    monkeypatch.setattr("countersign.verifiers.case.SLOWDOWN_WHEN_ALTERED", 2)
+    waits = "import time\nfrom almanac.weeks import days\n\ndef test_it():\n    time.sleep(-500 * days(-1))\n"
+    mended = write("almanac/weeks.py", "def days(weeks):\n    return max(0, weeks * 7)\n")
+    steps = [mended, write("tests/test_waits.py", waits), report("Done.")]
+    job = play(tmp_path, steps, files={"almanac/years.py": MENDED}, corrections=0)
+    events = (entry.event for entry in job.stored.read().entries)
+    assert "timed_out" in {event.receipt.ending for event in events if isinstance(event, Ran)}
+    assert job.agent().accepted
 
 
 def test_a_check_may_name_a_test_that_the_agent_is_to_write(tmp_path):
