@@ -59,6 +59,8 @@ class RunState:
         """By the id of the contradicted claim, and of each that rests on it."""
         self.answers: dict[str, events.AnswerReceived] = {}
         """By id, oldest first."""
+        self.struck: set[str] = set()
+        """The ids that the user has struck from the present contract."""
         self.to_add: dict[str, frozenset[str]] = {}
         """The user's own requirements that the contract still lacks, each with the ids that it had then."""
         self.notes: list[str] = []
@@ -206,6 +208,7 @@ class RunState:
                 self._retract(event)
             case events.AnswerReceived():
                 self.answers[event.answer.id] = event
+                self.struck.update(event.answer.strike)
                 self._strike()
             case events.Answered():
                 self._answer(event)
@@ -272,6 +275,8 @@ class RunState:
                 agent.ending = None
             elif agent.unjudged and agent.unjudged.report.outcome in ("paused", "out_of_budget"):
                 agent.attempts.pop()  # It was killed while winding down, for a reason that may be gone.
+        if event.settings.kind == "research":
+            self.struck.clear()  # The contract goes, and the next gives its ids to other requirements.
         for runs in self.fresh_runs.values():
             for attempt in [attempt for attempt, run in runs.items() if run.ending != "exited"]:
                 del runs[attempt]  # The time limit may have been raised.
@@ -421,9 +426,8 @@ class RunState:
             self.to_add = {}
 
     def _strike(self) -> None:
-        struck = {name for received in self.answers.values() for name in received.answer.strike}
-        for agent in self.agents.values() if struck else ():
-            if agent.contract and (its := struck & agent.requirements.keys()):
+        for agent in self.agents.values() if self.struck else ():
+            if agent.contract and (its := self.struck & agent.requirements.keys()):
                 agent.contract = agent.contract.without(its, "struck")
                 if agent.parent and not self.is_delivered(agent):
                     agent.notices.append(

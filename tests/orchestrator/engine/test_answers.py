@@ -156,6 +156,17 @@ def test_a_strike_settles_a_stalled_run_and_an_addition_stands_though_the_audito
     assert [one.why for one in result.dropped_requirements if one.id] == ["struck"]
 
 
+def test_a_strike_does_not_reach_a_later_contract_with_the_same_ids(tmp_path):
+    later = {"requirements": [needs(FORTNIGHT, "fortnight == 14"), FIRST["requirements"][1]]}
+    steps = [FIX, DONE, DONE, GIVE_UP, WRITE_FORTNIGHT, DONE]
+    with staged(tmp_path, steps, contract=[FIRST, FIRST, later]) as job:
+        job.run(TASK, corrections=0)
+        countersign.answer(repo=job.repo, strike=["q2"])
+        countersign.answer("Why 14?", repo=job.repo, changes={"kind": "research"})
+        result = countersign.answer(f"{FORTNIGHT} Add moons.", repo=job.repo, changes={"kind": "change"})
+    assert (result.tag, [item.id for item in result.requirements]) == ("unverified", ["q1", "q2"])
+
+
 @pytest.mark.parametrize(
     ("written", "added"),
     [
