@@ -27,6 +27,10 @@ ONLY_A_PART = (
     "it. The requirements below quote it. A repair must test the whole of its requirement: leave a check "
     "that fails only for want of the others' work."
 )
+GIVEN_UP_BELOW = (
+    "A child said that it could not meet these requirements, and no check of theirs now fails. Other work "
+    "may have met them since. If the child's reason still holds, give a repair or a demand that shows it."
+)
 
 GENERATED = re.compile(r"lock|\.min\.|\.snap$|\.svg$|\.map$|(^|/)(vendor|dist|build)/")
 FILES_DIFFED = 200
@@ -74,6 +78,7 @@ def the_case(
     parts += (*the_old_tests(old_tests, case, room // 6), the_report(case.report))
     if earlier_claims := (*premises(case), *case.child_claims):
         parts.append("Its premises and its children's claims:\n" + _claims(earlier_claims, room // 6))
+    parts += _given_up_below(case, requirements, room // 12)
     parts += the_leads(leads, room // 12)
     left = max(room - sum(map(len, parts)), 0)
     cited = {receipt for claim in case.report.claims for receipt in claim.receipts}
@@ -88,6 +93,18 @@ def _the_whole_task(case: Case, requirements: Sequence[Checked], limit: int) -> 
         return []
     about = " ".join(one.requirement.text for one in requirements)
     return [f"{ONLY_A_PART}\n{quote(abridged(case.users_task, limit, about))}"]
+
+
+def _given_up_below(case: Case, requirements: Sequence[Checked], limit: int) -> list[str]:
+    """Only those that code would now let pass."""
+    passing = {one.requirement.id for one in requirements if one.status in ("shown", "review")}
+    lines = [
+        quote(f"{one.requirement.id}: {one_line(one.given_up or '', 400)}")
+        for verdict in case.children.values()
+        for one in verdict.given_up
+        if one.requirement.id in passing
+    ]
+    return [clip("\n".join((GIVEN_UP_BELOW, *lines)), limit)] if lines else []
 
 
 def _claims(claims: Sequence[Claim], room: int) -> str:

@@ -110,6 +110,7 @@ def test_a_childs_audit_may_give_a_check_but_weakens_none_and_a_check_may_need_a
         )
         == 3
     )
+    assert "> q2: The north is not mine." in job.cast.audits[-1][1]["content"]
     assert "q2 failed: the agent gave up: The north is not mine." in job.cast.told("root")
     assert "2 of 3 shown. Open: q3." in job.cast.told("root") and job.result.requirements[0].repairs
 
