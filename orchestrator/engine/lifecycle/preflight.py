@@ -119,7 +119,12 @@ def hidden_tree_of(
     """`head` is a branch that is checked, which may be checked out over the folder."""
     if settings.hidden_files is None:
         return None
-    folder = Path(settings.hidden_files).expanduser().resolve()
+    named = Path(settings.hidden_files).expanduser().absolute()
+    if head and named.is_relative_to(repository.root):
+        changed = {repository.root / change.path for change in repository.changes(base, head)}
+        if not changed.isdisjoint((named, *named.parents)):
+            raise Refusal(f"the branch has a file or link in the place of {named}; move the hidden files out")
+    folder = named.resolve()
     if folder.is_relative_to(repository.root):
         inside = f"{folder.relative_to(repository.root).as_posix()}/".removeprefix("./")
         if any(path.startswith(inside) for tip in (base, head or base) for path in repository.files(tip)):

@@ -327,3 +327,13 @@ def test_a_branch_gets_a_mirror_for_its_setup_and_no_layer_that_had_a_secret(tmp
             Pool(host, each, repository, repository.head(), print).base_layer for each in (ours, theirs)
         }
     assert len(layers) == 2
+
+
+def test_a_branch_cannot_swap_the_hidden_files_for_a_link(tmp_path):
+    write_files(tmp_path / "elsewhere", {"harmless.txt": "No test."})
+    with with_a_branch(tmp_path, BOTH) as job:
+        git(job.repo, "switch", "--quiet", "theirs")
+        (job.repo / "hidden").symlink_to(tmp_path / "elsewhere")
+        commit(job.repo, {})
+        refused = check(job, "main..theirs", "--hidden-files", job.repo / "hidden")
+    assert refused.status == 2 and "link in the place of" in refused.err
