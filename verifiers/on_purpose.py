@@ -15,8 +15,10 @@ def is_meant(run: Receipt, on_base: Receipt, runner: FreshRunner) -> bool:
     """The work did not bring the failure, and the exit status is seen to be able to differ."""
     if not may_be_meant(run) or on_base.passed:
         return False
-    if on_base.exit_code != 0:
-        return True
+    if on_base.exit_code != 0:  # It may stop early there, and further on lose a failure in a pipe.
+        return (
+            run_once(runner, run.tree_before, f"set -eo pipefail\n{run.command}", run.purpose).exit_code == 0
+        )
     if broke_a_test(run, on_base):
         return False
     return run_once(runner, runner.repository.empty_tree, run.command, run.purpose).exit_code != 0

@@ -196,6 +196,13 @@ def test_a_guard_or_a_demand_may_make_a_test_fail_on_purpose_and_shows_nothing_d
     assert "if you meant that" in job.cast.second_looks[0][-1]["content"]
 
 
+def test_a_demand_that_fails_on_the_base_may_still_hide_a_failure(tmp_path):
+    files = {"red.py": "def test_red():\n    assert False\n"}
+    wanted = [{"command": f"set -e; grep -q 400 almanac/years.py; {rest}"} for rest in (HIDES, NOTICES)]
+    job = contracted(tmp_path, [FIX, SAID], [], [{"demands": wanted}], files=files)
+    assert demands(job) == ["failed", "held"]
+
+
 @pytest.mark.parametrize(("step", "status"), [(bash(SPOIL), "failed"), (FIX, "not_shown")])
 def test_a_guard_or_a_demand_that_hides_a_failure_does_not_hold(tmp_path, step, status):
     files = {"red.py": "def test_red():\n    assert False\n"}
