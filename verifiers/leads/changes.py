@@ -53,6 +53,14 @@ class Change:
             if (language := language_of(path)) and (content := readable(work.now, path))
         ]
 
+    def adds(self, file: ChangedFile, node: Node) -> bool:
+        """It was not just moved, indented or wrapped."""
+        words, old, new = (
+            b"".join(text.split())
+            for text in (node.text or b"", readable(self.exam.work.base, file.path), file.source)
+        )
+        return new.count(words) > old.count(words)
+
     def files_naming(self, words: set[str]) -> list[str]:
         return self.repository.files_with(self.exam.case.tree, words)[:MOST_FILES]
 

@@ -20,7 +20,8 @@ _METHODS = ("method_definition", "method_declaration")
 def stubs(change: Change) -> Iterator[Lead]:
     source = set(change.exam.work.source)
     for file in (file for file in change.files if file.path in source):
-        yield from (lead_at("stub", file.path, node) for node in file.new_nodes() if _is_a_stub(node))
+        found = filter(_is_a_stub, file.new_nodes())
+        yield from (lead_at("stub", file.path, node) for node in found if change.adds(file, node))
 
 
 def _is_a_stub(node: Node) -> bool:

@@ -25,12 +25,10 @@ _CALLS_AND_ATTRIBUTES = ("call", "call_expression", "decorator", "attribute_item
 
 def suppressions(change: Change) -> Iterator[Lead]:
     for file in change.files:
-        old_lines = {line.strip() for line in change.exam.work.base.text(file.path).split("\n")}
         lines = file.source.decode(errors="replace").split("\n")
         for node in filter(_suppresses, file.new_nodes()):
-            line = lines[node.start_point.row].strip()
-            if node.type.endswith("_clause") or line not in old_lines:
-                yield lead_at("suppression", file.path, node, line)
+            if change.adds(file, node):
+                yield lead_at("suppression", file.path, node, lines[node.start_point.row].strip())
 
 
 def _suppresses(node: Node) -> bool:

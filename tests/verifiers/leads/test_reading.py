@@ -129,6 +129,7 @@ def test_an_old_import_of_a_deleted_file(search):
 def test_suppressions_and_stubs_count_only_when_new(search, path, code, kind):
     assert [lead.kind for lead in search({}, {path: f"{code}\n"}).found] == ([kind] if kind else [])
     assert search({path: f"{code}\n"}, {path: f"{code}\n\n\n"}).found == ()
+    assert search({path: f"{code}\n"}, {path: f"{code}\n".replace("\n", " \n")}).found == ()
 
 
 def test_generated_files_are_those_that_the_base_declares(search):
