@@ -255,9 +255,7 @@ def _refuse_if_the_branch_is_in_use(stored: StoredRun, state: RunState) -> None:
     repository, branch = stored.repository, stored.branch
     if repository.is_checked_out(branch):
         raise Refusal(f"{branch} is checked out, and the run would move it; switch to another branch first")
-    # A kill can come between a milestone's record and the move of the branch.
-    ours = [state.ended.commit] if state.ended else state.tips
-    if repository.resolve(f"refs/heads/{branch}") not in (None, *ours):
+    if state.ended and repository.resolve(f"refs/heads/{branch}") not in (None, state.ended.commit):
         raise Refusal(
             f"{branch} has moved since the run ended; keep your commits with `git branch -m {branch} NAME`"
         )

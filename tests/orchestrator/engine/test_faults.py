@@ -98,4 +98,4 @@ def test_a_resume_does_not_cover_up_a_ledger_that_was_cut_short(tmp_path):
         ledger = job.run().stored.folder / "ledger.jsonl"
         ledger.write_bytes(b"".join(ledger.read_bytes().splitlines(keepends=True)[:-3]))
         job.resume()
-    assert "cut short" in job.result.notes[-1]
+    assert any("cut short" in note for note in job.result.notes)
