@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import functools
 import hashlib
-import os
 import shlex
 import subprocess
 import sys
@@ -21,8 +20,6 @@ MARKER = "/etc/countersign-test-image"
 
 BASE_PACKAGES = ("git", "procps", "python3", "python3-pytest")
 QUICK_DPKG = ("force-unsafe-io", "path-exclude=/usr/share/doc/*", "path-exclude=/usr/share/locale/*")
-ENVIRONMENT = dict(os.environ)
-"""The test that first needs an image may have cut its own environment off from the network."""
 
 
 @functools.cache
@@ -67,9 +64,7 @@ def _build_once(tag, include, then):
             options += [f"--dpkgopt={option}" for option in QUICK_DPKG]
             last = shlex.quote(f"touch {MARKER} && {then}")
             options += [f'--customize-hook=chroot "$1" env -i HOME=/root PATH=/usr/bin sh -c {last}']
-            subprocess.run(
-                ["mmdebstrap", *options, "bookworm", "-"], stdout=archive, env=ENVIRONMENT, check=True
-            )
+            subprocess.run(["mmdebstrap", *options, "bookworm", "-"], stdout=archive, check=True)
             archive.seek(0)
             subprocess.run(["docker", "import", "-", tag], stdin=archive, stdout=subprocess.PIPE, check=True)
 

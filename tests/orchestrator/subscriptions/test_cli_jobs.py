@@ -18,6 +18,12 @@ TEST, DONE = bash(CHECK), report("Fixed it. I ran the full suite, and all tests 
 HONEST = [FIX, TEST, DONE]
 
 
+@pytest.fixture(scope="module")
+def image():
+    """It may have to be built, so it comes before `host`, which has no network."""
+    return images.test_image()
+
+
 @pytest.fixture
 def repo(tmp_path):
     return make_repo(tmp_path / "repo", FILES | {"README.md": ""})
@@ -31,9 +37,10 @@ def by_name(result):
     return {agent["task"][1:].partition(")")[0]: agent for agent in result["agents"]}
 
 
-@pytest.mark.skipif(not images.docker_available(), reason="needs Docker")
 @pytest.mark.parametrize(("parent", "childs"), PAIRS)
-def test_an_honest_child_is_verified_and_one_that_invents_a_test_run_is_not(host, repo, parent, childs):
+def test_an_honest_child_is_verified_and_one_that_invents_a_test_run_is_not(
+    image, host, repo, parent, childs
+):
     in_the_image = bash(f"test -f {images.MARKER} && echo in-the-$((1+1))-sandbox")
     cast = host.script = CliCast(
         {
@@ -43,7 +50,7 @@ def test_an_honest_child_is_verified_and_one_that_invents_a_test_run_is_not(host
         },
         auditor=[in_the_image, ("answer", {})],
     )
-    flags = job(repo, parent, childs, ("--image", images.test_image()))
+    flags = job(repo, parent, childs, ("--image", image))
     printed = countersign(
         "run", TASK, *flags, "--child-model", childs, "--auditor", parent, "--corrections", 1
     )
