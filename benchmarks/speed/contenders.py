@@ -34,7 +34,7 @@ def launch(stage, command):
 def countersign(stage, image, check="test -s root.txt"):
     """Returns the ledger's entries. It must end verified, and its history is never compacted."""
     command = [sys.executable, "-m", "countersign", "run", task("root"), "--check", check, "--image", image]
-    command += ["--context", f"{WORKER}={10**8}", "--max-cost", "100000"]
+    command += ["--context", f"{WORKER}={10**8}", "--max-cost", "100000", "--price", f"{AUDITOR}=0,0"]
     for flag, model in (("--model", WORKER), ("--auditor", AUDITOR)):
         command += [flag, model, "--endpoint", f"{model}={stage.url}"]
     launch(stage, command)
