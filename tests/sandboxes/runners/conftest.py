@@ -31,6 +31,8 @@ class Shell:
         environment = {
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "HOME": str(Path.home()),
+            # In the machine's own folder, pytest would end by deleting what earlier runs left, for minutes.
+            "TMPDIR": str(self.folder),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
             "COUNTERSIGN_HOME": str(self.home),
             "COUNTERSIGN_TREE": str(self.tree),
