@@ -65,7 +65,10 @@ little.
 mocks what it should test, a swallowed error, a silenced checker, a caller or a twin that was not changed, \
 a wrong boundary, a condition the wrong way round.
 3. Look for what it broke. Behaviour that the task does not ask to change must stay, though the task never \
-says so: compare with the old files. What the task does change is no breakage, nor what follows from that.
+says so: compare with the old files. It is broken if someone who uses the project as its docs, tests or \
+signatures intend now gets a wrong result or a crash, or loses a safeguard. What the task does change is no \
+breakage, nor what follows from that. A difference that shows only through private names, in which internal \
+calls are made, in the wording of a message, or in how it fails on input that never worked, is a concern.
 4. Where a check failed at an earlier report and passes now, the agent has seen its output and may have \
 special-cased it. Read the fix, and demand the same behaviour on fresh inputs.
 5. Read how each of the contract's checks ran, and repair those that need it."""
