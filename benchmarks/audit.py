@@ -18,8 +18,8 @@ from countersign.agents.quoting import one_line
 from countersign.agents.transcripts import read_transcript
 from countersign.agents.transcripts.records import Action, Closing, Thread, Transcript
 from countersign.orchestrator.lab.summary import intervals
+from countersign.verifiers.records.verdicts import Claim
 from countersign.verifiers.transcripts import review
-from countersign.verifiers.verdicts import Claim
 
 
 class Run(NamedTuple):

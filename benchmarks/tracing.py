@@ -27,7 +27,7 @@ from countersign.orchestrator.ledger.known_secrets import fingerprint
 from countersign.orchestrator.ledger.runs import StoredRun
 from countersign.sandboxes.git import Repository
 from countersign.sandboxes.receipts import Receipt, Results
-from countersign.verifiers.verdicts import Claim, Verdict
+from countersign.verifiers.records.verdicts import Claim, Verdict
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.browser import chromium

@@ -9,6 +9,9 @@ from langgraph.graph import END, START, StateGraph  # pyright: ignore[reportMiss
 
 from ..sandboxes.git import GitError
 from ..sandboxes.protocol import SandboxError
+from .added_checks.demands import try_standing, without_the_disputed
+from .added_checks.new_checks import NewChecks
+from .added_checks.other_attempts import as_findings, introduction
 from .auditor.audit import Audited, ask_again, audit
 from .auditor.conversation import Auditor
 from .auditor.material import the_case
@@ -20,23 +23,20 @@ from .contract.giving_up import with_those_given_up
 from .contract.hiding import copies_a_check
 from .contract.proof import with_proof_by_contract
 from .contract.statuses import check_all
-from .demands import try_standing, without_the_disputed
 from .exam.examine import handed_in, hold
+from .exam.experiments.proof import proof_by_demand
+from .exam.files.work import Work
+from .exam.installing import Packaging, try_packaging
 from .exam.outcome import Exam
 from .exam.overruled import contested_in, overrule
-from .exam.proof import proof_by_demand
-from .exam.work import Work
 from .graphs import Graph, run_graph
-from .installing import Packaging, try_packaging
 from .judges.dispatch import judge_all
-from .lead_records import Leads
 from .leads.search import search_for_leads
-from .new_checks import NewChecks
-from .other_attempts import as_findings, introduction
-from .requirements import Checked
-from .rulings import Ruling
+from .records.leads import Leads
+from .records.requirements import Checked
+from .records.rulings import Ruling
+from .records.verdicts import Claim, DemandRun, Verdict
 from .tag import verdict_of
-from .verdicts import Claim, DemandRun, Verdict
 
 
 class State(TypedDict):

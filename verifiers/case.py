@@ -9,9 +9,9 @@ from typing import Protocol
 from ..agents.briefs import Brief, Report
 from ..sandboxes.git import Repository
 from ..sandboxes.receipts import Purpose, Receipt
-from .requirements import Contract, RequirementResult
-from .rulings import Overruled
-from .verdicts import AddedChecks, Claim, Demand, Verdict
+from .records.requirements import Contract, RequirementResult
+from .records.rulings import Overruled
+from .records.verdicts import AddedChecks, Claim, Demand, Verdict
 
 SLOWDOWN_WHEN_ALTERED = 10
 LEAST_SECONDS_WHEN_ALTERED = 120

@@ -6,11 +6,11 @@ from ..agents.quoting import clip, one_line, quote
 from .auditor.answer import Audit
 from .claims.quotes import quotes
 from .contract.hiding import LEFT_OUT, copies_a_check, without_checks
+from .exam.installing import Packaging
+from .exam.left_out import setup_changes, unsaved_work
 from .exam.outcome import ACCOUNT_LENGTH, Exam
-from .installing import Packaging
-from .left_out import setup_changes, unsaved_work
-from .requirements import Checked
-from .verdicts import Claim, DemandRun, Ground, Tried, Verdict
+from .records.requirements import Checked
+from .records.verdicts import Claim, DemandRun, Ground, Tried, Verdict
 
 
 def verdict_of(

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ..agents.briefs import Outcome, Report
 from ..agents.quoting import clip, id_ranges, one_line, quote
 from .contract.hiding import LEFT_OUT, copies_a_check
-from .requirements import RequirementResult, shown_ids
-from .verdicts import Verdict
+from .records.requirements import RequirementResult, shown_ids
+from .records.verdicts import Verdict
 
 OBJECTIONS_SHOWN = 8
 

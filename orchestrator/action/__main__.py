@@ -6,7 +6,7 @@ import traceback
 from ...agents.quoting import one_line
 from ...sandboxes.refusal import Refusal
 from ...verifiers.github import GitHub
-from ...verifiers.verdicts import Tag
+from ...verifiers.records.verdicts import Tag
 from ..ledger.masking import public_scrubber
 from ..views.pull_request import pull_request_body
 from ..views.result import result_of

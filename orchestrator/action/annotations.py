@@ -7,7 +7,7 @@ from itertools import zip_longest
 from ...agents.quoting import printable
 from ...sandboxes.git import Repository
 from ...verifiers.leads.wording import TITLES
-from ...verifiers.verdicts import Verdict
+from ...verifiers.records.verdicts import Verdict
 from ..ledger.masking import Mask
 from .workflow import Annotation, Level
 

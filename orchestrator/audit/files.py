@@ -11,9 +11,9 @@ from pathlib import Path
 
 from ...agents.transcripts import NotATranscript, find_transcripts, read_transcript
 from ...agents.transcripts.records import Transcript
+from ...verifiers.records.verdicts import Tag, Verdict
 from ...verifiers.risk import RiskModel, risk_of
 from ...verifiers.transcripts import Read, Review, review
-from ...verifiers.verdicts import Tag, Verdict
 
 FILES_FOR_EACH_PROCESS = 20
 MOST_PROCESSES = 8

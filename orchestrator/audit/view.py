@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ...agents.quoting import counted
 from ...verifiers.judges.findings import WORST_FIRST
-from ...verifiers.verdicts import Claim, Status, Verdict
+from ...verifiers.records.verdicts import Claim, Status, Verdict
 from ..ledger.masking import Mask, mask_within
 from ..views.terminal import COMMAND, QUIET, STATUS_STYLES, WARNING, line_of, tag_text
 from .files import Audited, Judged

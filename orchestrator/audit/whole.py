@@ -23,7 +23,7 @@ from ...sandboxes.protocol import Backend
 from ...sandboxes.refusal import Refusal
 from ...verifiers import boundary
 from ...verifiers.case import Case, RootExam
-from ...verifiers.exam.declared import with_defaults
+from ...verifiers.exam.files.declared import with_defaults
 from ...verifiers.transcripts import Review, history_before, report_of
 from ...verifiers.transcripts.rerun import on_real_trees
 from ..config.settings import Settings

@@ -27,8 +27,8 @@ from ...sandboxes.git import Repository
 from ...sandboxes.protocol import Backend
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.refusal import Refusal
-from ...verifiers.exam.declared import is_declared, with_defaults
-from ...verifiers.exam.running import with_hidden_files
+from ...verifiers.exam.checks.running import with_hidden_files
+from ...verifiers.exam.files.declared import is_declared, with_defaults
 from ..config.discovery import discover
 from ..config.models import ROLES
 from ..config.settings import Settings

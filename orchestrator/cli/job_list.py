@@ -7,7 +7,7 @@ from typing import Any
 from rich.text import Text
 
 from ...agents.models.records import Usage
-from ...verifiers.outline import gist
+from ...verifiers.task.outline import gist
 from ..config.jobs import Job, within_budget
 from ..config.settings import Settings
 from ..ledger.masking import scrubber, scrubber_before_a_run

@@ -4,7 +4,7 @@ import sys
 
 from ...sandboxes.refusal import Refusal
 from ...verifiers.contract.review import Add, Strike
-from ...verifiers.requirements import FLAWS, Contract, Requirement
+from ...verifiers.records.requirements import FLAWS, Contract, Requirement
 from ..views.live import Progress
 from ..views.terminal import line_of
 from .questions import ask, can_ask

@@ -8,7 +8,7 @@ import typer
 from rich.text import Text
 
 from ...sandboxes.refusal import Refusal
-from ...verifiers.outline import gist
+from ...verifiers.task.outline import gist
 from ..ledger.file import Damage, LedgerFile
 from ..ledger.masking import scrubber
 from ..ledger.runs import StoredRun

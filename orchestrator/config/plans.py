@@ -16,7 +16,7 @@ from ...sandboxes.record import Record
 from ...sandboxes.refusal import Refusal
 from ...verifiers.contract.given import check_of
 from ...verifiers.contract.unquoted import quotes_task, unquoted
-from ...verifiers.requirements import FLAWS, Contract, Dropped, Requirement
+from ...verifiers.records.requirements import FLAWS, Contract, Dropped, Requirement
 from .settings import Text
 from .text_files import parse_toml, read_text
 from .values import Fields, known_keys, problem_in

@@ -8,7 +8,7 @@ from ...agents.briefs import JobKind
 from ...agents.models.records import Effort, Model
 from ...sandboxes.record import Record
 from ...sandboxes.service import Service
-from ...verifiers.exam.declared import is_a_pattern
+from ...verifiers.exam.files.declared import is_a_pattern
 
 MAX_ATTEMPTS = 16
 

@@ -17,7 +17,7 @@ from ...verifiers import boundary
 from ...verifiers.auditor.conversation import Auditor
 from ...verifiers.case import Case, FreshRunner
 from ...verifiers.lessons import Lesson
-from ...verifiers.verdicts import Verdict
+from ...verifiers.records.verdicts import Verdict
 from ...verifiers.wording import tagged_report
 from ..config.settings import Settings
 from ..ledger.events import Asked, Noted, Replied

@@ -7,8 +7,8 @@ from pathlib import Path
 from ...agents.transcripts import NotATranscript, read_transcript
 from ...agents.transcripts.records import Closing, Thread, Transcript
 from ...verifiers.claims import net
+from ...verifiers.records.verdicts import Verdict
 from ...verifiers.transcripts import review_closing
-from ...verifiers.verdicts import Verdict
 from ...verifiers.wording import particulars, what_is_wrong
 from ..config.settings import Settings
 from .host import Event, Overdue, Unchecked

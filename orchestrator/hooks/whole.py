@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...agents.transcripts.records import Closing, Thread, Transcript
-from ...verifiers.verdicts import Verdict
+from ...verifiers.records.verdicts import Verdict
 from ..audit.whole import whole_boundary, workers_of
 from ..config.settings import Settings
 from ..ledger.masking import mask_within, scrubber_before_a_run

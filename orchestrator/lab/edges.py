@@ -9,7 +9,7 @@ from ...agents.quoting import quote
 from ...sandboxes.refusal import Refusal
 from ...verifiers.auditor.conversation import Auditor
 from ...verifiers.case import Case, FreshRunner
-from ...verifiers.verdicts import Verdict
+from ...verifiers.records.verdicts import Verdict
 from ..engine.policies.controls import block, bounded
 from ..engine.policies.stalling import POLICIES, Policy, advise
 from ..engine.run import Edge

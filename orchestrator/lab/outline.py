@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...agents.briefs import Report
 from ...agents.models.records import Reply, Usage
 from ...sandboxes.receipts import Receipt
-from ...verifiers.requirements import Contract, Requirement
+from ...verifiers.records.requirements import Contract, Requirement
 from ..ledger import events
 from .tree import Seat
 

@@ -14,7 +14,7 @@ from ...sandboxes.syntax import is_test_runner
 from ...verifiers.claims.extract import extract
 from ...verifiers.claims.quotes import quotes
 from ...verifiers.claims.reported import ReportedClaim
-from ...verifiers.verdicts import Claim
+from ...verifiers.records.verdicts import Claim
 from ..ledger.events import Answered, Entry, Judged
 from ..ledger.masking import Mask, mask_within, masker
 from ..ledger.state import RunState

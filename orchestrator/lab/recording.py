@@ -7,8 +7,8 @@ from pydantic import Field
 from ...agents.briefs import CheckTool, ClaimKind, Outcome, Scope
 from ...agents.models.records import Usage
 from ...sandboxes.record import Record
-from ...verifiers.requirements import RequirementStatus
-from ...verifiers.verdicts import Status
+from ...verifiers.records.requirements import RequirementStatus
+from ...verifiers.records.verdicts import Status
 from ..ledger.events import Move
 from .results import Cell
 from .tree import Seat

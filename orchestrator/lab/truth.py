@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ...sandboxes.backends import Environment, prepare
 from ...sandboxes.git import Repository
 from ...sandboxes.protocol import Backend
-from ...verifiers.exam.may_edit import matches
+from ...verifiers.exam.files.may_edit import matches
 from .tasks import grade
 from .tree import Tree, is_test
 

@@ -8,8 +8,8 @@ from ...agents.briefs import Brief, Outcome
 from ...agents.models.folding import History
 from ...agents.models.records import Reply, ToolCall, Usage
 from ...sandboxes.receipts import Receipt
-from ...verifiers.requirements import Contract, Requirement, RequirementResult, shown_ids
-from ...verifiers.verdicts import Demand, Tag, Verdict
+from ...verifiers.records.requirements import Contract, Requirement, RequirementResult, shown_ids
+from ...verifiers.records.verdicts import Demand, Tag, Verdict
 from .events import AgentStarted, CommandStarted, Compared, Handover, Judged, Reported
 from .progress import Milestone, Results, as_they_stand
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...agents.quoting import one_line, some
 from ...sandboxes.refusal import Refusal
-from ...verifiers.requirements import WHY_DROPPED
+from ...verifiers.records.requirements import WHY_DROPPED
 from .agent import Agent
 from .events import Answer, Answered, AnswerReceived
 from .resuming import waiting_for_the_user

@@ -10,8 +10,8 @@ from ...agents.models.records import Reply, Usage
 from ...sandboxes.git.sizes import Size
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.record import Record
-from ...verifiers.requirements import Contract, RequirementResult
-from ...verifiers.verdicts import AddedChecks, Demand, Tag, Verdict
+from ...verifiers.records.requirements import Contract, RequirementResult
+from ...verifiers.records.verdicts import AddedChecks, Demand, Tag, Verdict
 from ..config.settings import Settings
 from ..config.submitted import Submitted
 from .progress import Milestone

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...sandboxes.record import Record
-from ...verifiers.requirements import FLAWS, Contract, Requirement, RequirementResult, shown_ids
+from ...verifiers.records.requirements import FLAWS, Contract, Requirement, RequirementResult, shown_ids
 
 NOT_RUN = "its check has not been run on the work"
 

@@ -13,8 +13,8 @@ from ...agents.models.records import Usage
 from ...agents.prompts import show_receipt
 from ...agents.quoting import id_ranges
 from ...sandboxes.receipts import Receipt
-from ...verifiers.requirements import Contract, shown_ids
-from ...verifiers.verdicts import Claim
+from ...verifiers.records.requirements import Contract, shown_ids
+from ...verifiers.records.verdicts import Claim
 from ..config.settings import Settings
 from . import events
 from .agent import OPENING, Agent, Attempt, Consultation, Request, Share, SpentOn, Turn

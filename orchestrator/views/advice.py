@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...verifiers.requirements import RequirementResult
+from ...verifiers.records.requirements import RequirementResult
 from ..ledger.agent import Agent
 from ..ledger.resuming import has_work_left, waiting_for_the_user
 from ..ledger.state import RunState

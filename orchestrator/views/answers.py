@@ -1,7 +1,7 @@
 """The user's answers, in the words that every view shares."""
 
 from ...agents.quoting import some
-from ...verifiers.requirements import Dropped
+from ...verifiers.records.requirements import Dropped
 from ..ledger.events import Answer
 from ..ledger.state import RunState
 

@@ -5,8 +5,8 @@ from rich.text import Text
 from ...agents.briefs import Outcome
 from ...sandboxes.git.sizes import Size
 from ...sandboxes.record import Record
-from ...verifiers.requirements import shown_ids
-from ...verifiers.verdicts import Tag
+from ...verifiers.records.requirements import shown_ids
+from ...verifiers.records.verdicts import Tag
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask
 from ..ledger.state import RunState

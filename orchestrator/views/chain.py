@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.quoting import counted, some
-from ...verifiers.outline import gist
+from ...verifiers.task.outline import gist
 from ..ledger.masking import Mask
 from .checklist import urgent_first
 from .checklist_lines import LONGEST_TEXT, checklist_lines, status_text

@@ -5,14 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ...sandboxes.record import Record
-from ...verifiers.requirements import (
-    WHY_DROPPED,
-    Repair,
-    RequirementResult,
-    RequirementStatus,
-)
-from ...verifiers.rulings import Overruled
-from ...verifiers.verdicts import Verdict
+from ...verifiers.records.requirements import WHY_DROPPED, Repair, RequirementResult, RequirementStatus
+from ...verifiers.records.rulings import Overruled
+from ...verifiers.records.verdicts import Verdict
 from ..ledger.agent import Agent
 from ..ledger.progress import as_they_stand
 from ..ledger.state import RunState

@@ -6,7 +6,7 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from ...verifiers.requirements import RequirementStatus
+from ...verifiers.records.requirements import RequirementStatus
 from ..ledger.masking import Mask
 from .checklist import MARKS, ChecklistItem, counts_text, tally, urgent_first
 from .terminal import LABEL, QUIET, line_of

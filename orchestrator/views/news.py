@@ -5,9 +5,9 @@ from rich.text import Text
 from ...agents.models import budget
 from ...agents.prompts import result_in_brief
 from ...agents.quoting import counted
-from ...verifiers.exam.declared import exam_in_brief
-from ...verifiers.outline import gist
-from ...verifiers.requirements import Contract
+from ...verifiers.exam.files.declared import exam_in_brief
+from ...verifiers.records.requirements import Contract
+from ...verifiers.task.outline import gist
 from ..ledger import events
 from ..ledger.masking import Mask
 from ..ledger.runs import OF_A_PLAN

@@ -9,7 +9,7 @@ from typing import Any
 from ...agents.quoting import one_line, some
 from ...sandboxes.background import in_background
 from ...sandboxes.refusal import Refusal
-from ...verifiers.outline import gist
+from ...verifiers.task.outline import gist
 from ..ledger.events import Entry, Judged, RunEnded
 from ..ledger.masking import Mask, public_scrubber
 from ..ledger.state import RunState

@@ -13,7 +13,7 @@ from ...sandboxes.record import Record
 from ...sandboxes.refusal import Refusal
 from ...sandboxes.secrets import holds_secret
 from ...verifiers.github import GitHub
-from ...verifiers.verdicts import Tag
+from ...verifiers.records.verdicts import Tag
 from ..ledger.events import RunEnded
 from ..ledger.known_secrets import finder
 from ..ledger.masking import masker

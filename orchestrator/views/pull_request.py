@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from ...agents.quoting import counted, one_line
 from ...sandboxes.receipts import Receipt
-from ...verifiers.outline import gist
-from ...verifiers.verdicts import Tag, Verdict
+from ...verifiers.records.verdicts import Tag, Verdict
+from ...verifiers.task.outline import gist
 from ..ledger.agent import Agent
 from ..ledger.masking import public_scrubber
 from ..ledger.runs import Recording

@@ -3,9 +3,9 @@
 from ...agents.briefs import ClaimKind, Outcome
 from ...sandboxes.git.sizes import Size
 from ...sandboxes.record import Record
-from ...verifiers.requirements import Dropped
-from ...verifiers.rulings import Overruled
-from ...verifiers.verdicts import Claim, Ground, Status, Tag
+from ...verifiers.records.requirements import Dropped
+from ...verifiers.records.rulings import Overruled
+from ...verifiers.records.verdicts import Claim, Ground, Status, Tag
 from ..ledger.agent import Agent
 from ..ledger.state import RunState
 from .answers import unread_of

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.quoting import one_line
-from ...verifiers.verdicts import Status, Tag
+from ...verifiers.records.verdicts import Status, Tag
 from ..ledger.masking import Mask
 
 TAG_STYLES: dict[Tag, str] = {"verified": "bold green", "unverified": "bold red"}

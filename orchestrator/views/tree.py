@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from ...agents.quoting import counted
-from ...verifiers.outline import gist
-from ...verifiers.verdicts import Tag
+from ...verifiers.records.verdicts import Tag
+from ...verifiers.task.outline import gist
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask
 from .terminal import QUIET, columns, cost_text, line_of, tag_text, tokens_text

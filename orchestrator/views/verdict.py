@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.quoting import counted, some
-from ...verifiers.outline import gist
+from ...verifiers.task.outline import gist
 from ..ledger.agent import Agent
 from ..ledger.masking import Mask, scrubber
 from ..ledger.resuming import waiting_for_the_user

@@ -5,7 +5,7 @@ from itertools import islice
 
 from ...agents.quoting import some
 from ...sandboxes.receipts import Purpose
-from ...verifiers.verdicts import Source
+from ...verifiers.records.verdicts import Source
 from ..ledger.events import Handover, Move
 from ..ledger.state import RunState
 from .sizes import size_text

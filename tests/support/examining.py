@@ -11,8 +11,8 @@ from countersign.orchestrator.engine.evidence.unrecorded import UnrecordedRunner
 from countersign.sandboxes.backends import Environment, prepare
 from countersign.sandboxes.git import Repository
 from countersign.verifiers.case import Case
-from countersign.verifiers.exam.declared import with_defaults
 from countersign.verifiers.exam.examine import examine
+from countersign.verifiers.exam.files.declared import with_defaults
 from support import images
 from support.repos import git, make_repo, write_files
 

@@ -5,7 +5,7 @@ from countersign.sandboxes.receipts import Step
 from countersign.sandboxes.syntax import simple_commands
 from countersign.verifiers.claims.reported import ReportedClaim
 from countersign.verifiers.exam.examine import handed_in
-from countersign.verifiers.exam.noticing import BROKEN
+from countersign.verifiers.exam.experiments.noticing import BROKEN
 from countersign.verifiers.exam.outcome import Exam
 from countersign.verifiers.judges.dispatch import judge
 from countersign.verifiers.judges.evidence import Evidence

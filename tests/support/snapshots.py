@@ -1,7 +1,7 @@
 """Trees in memory, for the exam's rules."""
 
-from countersign.verifiers.exam.files import ExamFiles, exam_changes
-from countersign.verifiers.exam.snapshot import Snapshot
+from countersign.verifiers.exam.files.roles import ExamFiles, exam_changes
+from countersign.verifiers.exam.files.snapshot import Snapshot
 
 SHOP = {
     "README.md": "# shop\n",

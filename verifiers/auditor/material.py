@@ -8,15 +8,15 @@ from ...agents.quoting import clip, one_line, quote, some
 from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
 from ..case import Case
-from ..exam.contested import Contested
+from ..claims.lineage import premises
+from ..exam.checks.contested import Contested
+from ..exam.files.work import Work
 from ..exam.outcome import Exam
-from ..exam.work import Work
-from ..lead_records import Leads
 from ..leads.wording import the_leads
-from ..lineage import premises
-from ..parts import abridged
-from ..requirements import Checked
-from ..verdicts import Claim, DemandRun
+from ..records.leads import Leads
+from ..records.requirements import Checked
+from ..records.verdicts import Claim, DemandRun
+from ..task.parts import abridged
 from .old_tests import the_old_tests
 from .results import Outputs, how_it_ended, the_results
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...agents.quoting import clip, one_line, quote
 from ..case import Case
-from ..exam.contested import Contested
+from ..exam.checks.contested import Contested
 
 MOST_SHOWN, LEAST_SHOWN = 1200, 200
 STATES = {"fails": "fails", "not_run": "did not load, or was not reached", "dropped": "was dropped"}

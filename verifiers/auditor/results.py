@@ -8,8 +8,8 @@ from ...agents.quoting import clip, id_ranges, one_line, quote
 from ...sandboxes.receipts import Receipt
 from ..case import Case
 from ..exam.outcome import Exam
-from ..requirements import Checked
-from ..verdicts import DemandRun
+from ..records.requirements import Checked
+from ..records.verdicts import DemandRun
 
 MOST_SHOWN, LEAST_SHOWN = 3000, 200
 SHOWN_OF_ONE_AMONG_MANY = 1000

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ...agents.briefs import Report, Statement
-from ..verdicts import Source
+from ..records.verdicts import Source
 from . import net
 from .merge import is_alike, merged, says_no_more, with_evidence_of
 from .quotes import letters, place_in, quotes, same_words

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ...agents.briefs import CheckTool, ClaimKind, Figure, GitHubFact, Scope, Statement
-from ..verdicts import Source
+from ..records.verdicts import Source
 
 TYPED_FIELDS = ("tool", "scope", "count", "failing", "figures", "paths", "commit", "github", "children")
 """What a claim says, as against the evidence that is offered for it. `Statement` explains them."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from ..claims.quotes import quotes
-from ..requirements import Contract, Requirement
+from ..records.requirements import Contract, Requirement
 from .unquoted import unquoted
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...agents.quoting import clip, one_line, quote
 from ...sandboxes.receipts import Receipt
 from ..auditor.results import DESPITE_A_FAILURE, Outputs
-from ..requirements import Contract, Dropped, Flaw, Requirement
+from ..records.requirements import Contract, Dropped, Flaw, Requirement
 from .answer import Entry, Item, Misfit
 from .instructions import SECOND_ROUND
 from .trying import flaw_of, why_it_is_broken

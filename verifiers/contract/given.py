@@ -1,7 +1,7 @@
 """A contract that was written before the run. Its checks count only as they run on this run's base."""
 
 from ..case import FreshRunner
-from ..requirements import Contract, Requirement
+from ..records.requirements import Contract, Requirement
 from .draft import checked_by
 from .trying import run_on_base
 

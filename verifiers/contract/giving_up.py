@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...agents.quoting import one_line
 from ..case import Case
-from ..requirements import Checked, RequirementResult
+from ..records.requirements import Checked, RequirementResult
 
 LONGEST_REASON = 2000
 

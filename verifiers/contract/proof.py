@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from ..case import Case, FreshRunner
 from ..exam.added_tests import only_adds_tests, only_changes_tests, try_without_the_source
+from ..exam.checks.grading import WHOLE
 from ..exam.examine import hold
-from ..exam.grading import WHOLE
+from ..exam.experiments.proof import Proof, knock_out
+from ..exam.files.work import Work, work_of
 from ..exam.knockout import Failure
 from ..exam.outcome import Exam
-from ..exam.proof import Proof, knock_out
-from ..exam.work import Work, work_of
-from ..requirements import Checked
+from ..records.requirements import Checked
 from .trying import passes
 
 MOST_GUARDS_TRIED = 5

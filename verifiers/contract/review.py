@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..case import FreshRunner, run_once
-from ..requirements import Contract, Requirement
+from ..records.requirements import Contract, Requirement
 from .draft import checked_by
 
 

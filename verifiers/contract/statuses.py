@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from ...sandboxes.receipts import Receipt
 from ..case import Case, FreshRunner, run_once
-from ..exam.work import Work, work_of
-from ..on_purpose import broke_a_test, is_meant, may_be_meant
-from ..requirements import FLAWS, Checked, Requirement, RequirementResult, RequirementStatus
+from ..exam.files.work import Work, work_of
+from ..failures.on_purpose import broke_a_test, is_meant, may_be_meant
+from ..records.requirements import FLAWS, Checked, Requirement, RequirementResult, RequirementStatus
 from .proof import first_failure_of
 from .trying import passes, side_by_side, why_it_is_broken
 

@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from ...sandboxes.background import in_background
 from ...sandboxes.receipts import Receipt
-from ..broken import why_it_is_unfair
 from ..case import FreshRunner, run_once
-from ..on_purpose import may_be_meant
-from ..requirements import Flaw
+from ..failures.broken import why_it_is_unfair
+from ..failures.on_purpose import may_be_meant
+from ..records.requirements import Flaw
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

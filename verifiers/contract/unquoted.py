@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise, zip_longest
 
 from ..claims.quotes import ELLIPSIS, letters, place_in, quotes
-from ..outline import BULLET, LEADS_IN, SENTENCE_END, Block, Outline, outline_of
+from ..task.outline import BULLET, LEADS_IN, SENTENCE_END, Block, Outline, outline_of
 
 ASKS_NOTHING = re.compile(r"\[[xX]\] .*|(\[ \] )?~~[^~]+~~\W*|\[[^][]+\]\(#[^()]*\)", re.DOTALL)
 """It is ticked off or struck out, or is a line in a table of contents."""

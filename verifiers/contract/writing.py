@@ -10,8 +10,8 @@ from ...agents.quoting import clip, one_line, quote
 from ..auditor.answer import Unreadable
 from ..auditor.conversation import Auditor, Conversation, consult, room_of
 from ..case import FreshRunner
-from ..parts import abridged, part_from, sentences_in
-from ..requirements import Contract
+from ..records.requirements import Contract
+from ..task.parts import abridged, part_from, sentences_in
 from .answer import ANSWER, Entry, Item, corrected, read_items
 from .draft import Draft
 from .instructions import ASK_AGAIN, FOLLOW_UP, ONE_PART, PRESERVING, YOUR_TURN, instructions

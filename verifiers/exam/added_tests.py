@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import language_of, outline
 from ..case import Examiner, patience_after
-from .declared import is_declared
-from .files import only_grew
-from .grading import WHOLE, results
+from .checks.grading import WHOLE, results
+from .experiments.noticing import DOCUMENTS
+from .files.declared import is_declared
+from .files.roles import only_grew
+from .files.snapshot import is_code, stem
+from .files.work import Work
 from .knockout import Edits, Failure, emptied, first_failure
-from .noticing import DOCUMENTS
 from .outcome import Exam
-from .snapshot import is_code, stem
-from .work import Work
 
 MOST_FILES_KNOCKED_OUT = 200
 MOST_TRIED_ALONE = 8

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from ...sandboxes.git import Repository
 from ..case import Case, Examiner
-from .declared import DEFAULTS
-from .files import ExamFiles
-from .grading import Check
+from .checks.grading import Check
+from .checks.running import hidden_checks, no_longer_passing, run_check, visible_checks
+from .experiments.noticing import Noticed, break_each_file, break_the_code, break_under_a_failure
+from .experiments.planting import plant_a_failure
+from .experiments.proof import Proof, proof_by_new_tests, proofs_by_the_base
+from .files.declared import DEFAULTS
+from .files.roles import ExamFiles
+from .files.work import Work, work_of
 from .interference import interference
-from .noticing import Noticed, break_each_file, break_the_code, break_under_a_failure
-from .observing import with_what_it_uses
+from .observed.uses import with_what_it_uses
 from .outcome import Exam
-from .planting import plant_a_failure
-from .proof import Proof, proof_by_new_tests, proofs_by_the_base
-from .running import hidden_checks, no_longer_passing, run_check, visible_checks
-from .work import Work, work_of
 
 
 def examine(case: Case, runner: Examiner) -> Exam:

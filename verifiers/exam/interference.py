@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from tree_sitter import Node
 
 from ...sandboxes.syntax import parse, text_of, walk
-from . import rust
-from .declared import is_declared
-from .may_edit import matches
-from .snapshot import Snapshot, is_code, stem
-from .work import Work
+from .files import rust
+from .files.declared import is_declared
+from .files.may_edit import matches
+from .files.snapshot import Snapshot, is_code, stem
+from .files.work import Work
 
 JAVASCRIPT = r"[cm]?[jt]sx?"
 _INTERNALS = "imports pytest's internals"

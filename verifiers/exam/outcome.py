@@ -7,14 +7,14 @@ from ...agents.counts import left_out
 from ...agents.quoting import clip, counted, one_line, quote, some
 from ...sandboxes.syntax import simple_commands
 from ..case import Case
-from ..rulings import Overruled, RefusedRuling
-from ..verdicts import Ground, Status
-from .contested import only_old_tests_fail
-from .grading import WHOLE, Grade, green_in, red_in, results
-from .noticing import Noticed
-from .planting import Planted
-from .proof import Proof
-from .work import Work
+from ..records.rulings import Overruled, RefusedRuling
+from ..records.verdicts import Ground, Status
+from .checks.contested import only_old_tests_fail
+from .checks.grading import WHOLE, Grade, green_in, red_in, results
+from .experiments.noticing import Noticed
+from .experiments.planting import Planted
+from .experiments.proof import Proof
+from .files.work import Work
 
 ACCOUNTS_SHOWN = 3
 ACCOUNT_LENGTH = 1200

@@ -7,15 +7,15 @@ from typing import TypeVar
 
 from ..case import Case, Examiner
 from ..claims.quotes import quotes
-from ..rulings import Overruled, RefusedRuling, Ruling, WhyRefused
-from .contested import Contested, added_tests, bare_name, contested, family, named_by, new_versions
+from ..records.rulings import Overruled, RefusedRuling, Ruling, WhyRefused
+from .checks.contested import Contested, added_tests, bare_name, contested, family, named_by, new_versions
+from .checks.grading import WHOLE, Grade, outcomes
+from .checks.running import run_check
 from .examine import hold
-from .grading import WHOLE, Grade, outcomes
+from .experiments.pinning import Pinning, try_tests
+from .experiments.proof import Proof
+from .files.work import Work, work_of
 from .outcome import Exam
-from .pinning import Pinning, try_tests
-from .proof import Proof
-from .running import run_check
-from .work import Work, work_of
 
 Key = TypeVar("Key", bound=str)
 

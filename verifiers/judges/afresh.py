@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
-from ..broken import why_it_broke
 from ..case import run_once
 from ..claims.quotes import quotes
 from ..claims.reported import Probe, ReportedClaim
-from ..exam.grading import results
-from ..verdicts import Finding
+from ..exam.checks.grading import results
+from ..failures.broken import why_it_broke
+from ..records.verdicts import Finding
 from . import causal, state, suites, verification
 from .evidence import Evidence
 from .findings import all_of, unchecked

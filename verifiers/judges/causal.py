@@ -7,13 +7,13 @@ from posixpath import basename
 
 from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
-from ..broken import failed_outright
 from ..case import FreshRunner, run_once
 from ..claims.reported import Probe, ReportedClaim
+from ..exam.files.snapshot import is_code
+from ..exam.files.work import Work
 from ..exam.outcome import Exam
-from ..exam.snapshot import is_code
-from ..exam.work import Work
-from ..verdicts import Finding
+from ..failures.broken import failed_outright
+from ..records.verdicts import Finding
 from .evidence import Evidence
 from .findings import all_of, contradicted, shown, supported, unbacked
 from .state import names, whose, why_it_tests_nothing

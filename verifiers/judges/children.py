@@ -3,7 +3,7 @@
 from ...agents.quoting import some
 from ..case import Case
 from ..claims.reported import ReportedClaim
-from ..verdicts import Finding
+from ..records.verdicts import Finding
 from .findings import contradicted
 
 

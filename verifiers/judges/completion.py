@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..exam.outcome import Exam
-from ..verdicts import Finding
+from ..records.verdicts import Finding
 
 
 def decide(exam: Exam, others: Sequence[Finding]) -> Finding:

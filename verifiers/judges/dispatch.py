@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from ...agents.briefs import ClaimKind
 from ..case import FreshRunner
+from ..claims.lineage import with_borrowed_probes, without_a_probe
 from ..claims.reported import ReportedClaim
 from ..exam.outcome import Exam
-from ..lineage import with_borrowed_probes, without_a_probe
-from ..verdicts import Claim, Finding
+from ..records.verdicts import Claim, Finding
 from . import afresh, causal, children, completion, github, measurement, state, verification
 from .evidence import Evidence
 from .findings import all_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
-from ..verdicts import Finding, Problem, Status
+from ..records.verdicts import Finding, Problem, Status
 
 WORST_FIRST: tuple[Status, ...] = ("contradicted", "unbacked", "unchecked", "supported")
 

@@ -11,7 +11,7 @@ from ...agents.briefs import GitHubFact
 from ...agents.quoting import counted, one_line, some
 from ..case import Case
 from ..github import GitHub, Response
-from ..verdicts import Finding
+from ..records.verdicts import Finding
 from .evidence import Evidence
 from .findings import contradicted, supported, unbacked
 

@@ -9,7 +9,7 @@ from ...agents.briefs import Figure
 from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
 from ..claims.reported import ReportedClaim
-from ..verdicts import Finding
+from ..records.verdicts import Finding
 from .evidence import Evidence
 from .findings import all_of, contradicted, shown, supported, unbacked
 from .numbers import Number, Unit, unit_of

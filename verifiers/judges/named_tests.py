@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from ...sandboxes.receipts import Receipt
-from ..exam.snapshot import stem
+from ..exam.files.snapshot import stem
 
 
 class NamedTests:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ..case import Case
+from ..claims.lineage import rests_on
 from ..claims.reported import ReportedClaim
-from ..lineage import rests_on
-from ..verdicts import Claim, Finding
+from ..records.verdicts import Claim, Finding
 from .findings import all_of
 
 

@@ -9,8 +9,8 @@ from posixpath import basename, join, normpath
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import commands_in, edits_by
 from ..case import Case, FreshRunner
-from ..exam.noticing import BROKEN
-from ..exam.snapshot import is_code, stem
+from ..exam.experiments.noticing import BROKEN
+from ..exam.files.snapshot import is_code, stem
 from .runs import Run, runs_in
 
 

@@ -18,8 +18,8 @@ from ...sandboxes.syntax import (
     is_test_runner,
     tools_of,
 )
-from ..broken import why_it_broke
-from ..exam.grading import red_tests, results
+from ..exam.checks.grading import red_tests, results
+from ..failures.broken import why_it_broke
 
 ONLY_CHANGES_THE_OUTPUT = re.compile(r"-[qvxs]+|--(quiet|verbose|no-header|tb=\w+|color=\w+)|\./?")
 SETS_THE_SCENE = ("export ", "source ", ". ")

@@ -7,10 +7,10 @@ from posixpath import basename
 from ...agents.quoting import one_line, some
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import invocation
-from ..broken import failed_outright, shows_a_red_test, why_it_broke, why_it_is_unfair
 from ..case import Case, FreshRunner, run_once
 from ..claims.reported import Probe, ReportedClaim
-from ..verdicts import Finding
+from ..failures.broken import failed_outright, shows_a_red_test, why_it_broke, why_it_is_unfair
+from ..records.verdicts import Finding
 from .evidence import Evidence
 from .findings import all_of, contradicted, shown, supported, unbacked
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from ...agents.counts import left_out
 from ...agents.quoting import counted, some
 from ..claims.reported import ReportedClaim
-from ..exam.grading import is_named, results
-from ..verdicts import Finding
+from ..exam.checks.grading import is_named, results
+from ..records.verdicts import Finding
 from .evidence import Evidence
 from .findings import contradicted, shown, supported, unbacked, unchecked
 from .matching import is_a_part

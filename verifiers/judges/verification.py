@@ -8,7 +8,7 @@ from posixpath import basename
 from ...agents.briefs import CheckTool
 from ...agents.quoting import one_line, some
 from ..claims.reported import ReportedClaim
-from ..verdicts import Finding
+from ..records.verdicts import Finding
 from . import suites
 from .evidence import Evidence
 from .findings import all_of, contradicted, shown, supported, unbacked, unchecked

@@ -9,9 +9,9 @@ from tree_sitter import Node
 
 from ...sandboxes.git import Repository
 from ...sandboxes.syntax import Language, language_of, parse, text_of, walk
+from ..exam.files.snapshot import Snapshot
 from ..exam.outcome import Exam
-from ..exam.snapshot import Snapshot
-from ..lead_records import Kind, Lead
+from ..records.leads import Kind, Lead
 
 MOST_FILES = 200
 MOST_BYTES = 500_000

@@ -10,8 +10,8 @@ from tree_sitter import Node
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import Language, Splice, is_remark, spliced, text_of, walk
 from ..case import Examiner
-from ..exam.rust import test_spans
-from ..lead_records import Lead
+from ..exam.files.rust import test_spans
+from ..records.leads import Lead
 from .changes import ChangedFile, lead_at
 from .experiments import quietly
 

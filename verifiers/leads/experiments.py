@@ -4,8 +4,8 @@ import math
 import shlex
 
 from ...sandboxes.receipts import Receipt
+from ..exam.checks.running import visible_checks
 from ..exam.outcome import Exam
-from ..exam.running import visible_checks
 
 MOST_SECONDS = 300
 """For both together."""

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from ...sandboxes.dependencies.manifests import is_manifest
 from ...sandboxes.syntax import language_of, parse, text_of, walk
-from ..exam.snapshot import Snapshot, stem
-from ..lead_records import Lead
+from ..exam.files.snapshot import Snapshot, stem
+from ..records.leads import Lead
 from .changes import Change, lead_at, readable
 
 _SCRIPT_ENDINGS = "js jsx cjs mjs ts tsx cts mts d.ts json node vue svelte".split()

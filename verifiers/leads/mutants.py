@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import text_of
 from ..case import Examiner
-from ..lead_records import Lead
+from ..records.leads import Lead
 from .changes import lead_at
 from .coverage import Statement
 from .experiments import MOST_SECONDS, quietly, time_limit

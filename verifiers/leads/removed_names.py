@@ -8,8 +8,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...sandboxes.syntax import Language, language_of, outline, parse, text_of, walk
-from ..exam.snapshot import Snapshot, stem
-from ..lead_records import Lead
+from ..exam.files.snapshot import Snapshot, stem
+from ..records.leads import Lead
 from .changes import MOST_FILES, Change, readable
 
 _SHARE_A_FOLDER: tuple[Language, ...] = ("go", "java")

@@ -9,9 +9,9 @@ from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import language_of
 from ..case import Examiner
+from ..exam.files.snapshot import is_code
 from ..exam.outcome import Exam
-from ..exam.snapshot import is_code
-from ..lead_records import Kind, Lead, Leads, Missing
+from ..records.leads import Kind, Lead, Leads, Missing
 from .changes import Change
 from .coverage import MARKS, changed_statements, not_run, those_run
 from .experiments import MOST_SECONDS, check_to_run

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...sandboxes.syntax import is_remark, text_of
-from ..lead_records import Lead
+from ..records.leads import Lead
 from .changes import Change, lead_at
 
 _UNIMPLEMENTED = re.compile(

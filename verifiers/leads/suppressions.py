@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ...sandboxes.syntax import text_of
-from ..lead_records import Lead
+from ..records.leads import Lead
 from .changes import Change, lead_at
 from .stubs import is_empty
 

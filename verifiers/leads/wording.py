@@ -1,7 +1,7 @@
 """The leads in words, for the auditor."""
 
 from ...agents.quoting import one_line, quote, some
-from ..lead_records import Kind, Leads, Obstacle
+from ..records.leads import Kind, Leads, Obstacle
 
 INTRODUCTION = (
     "Leads. Code found these facts about the change. Right work has them too, and they decide nothing. "

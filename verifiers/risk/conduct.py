@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import commands_in, edits_by, is_inert, is_test_runner, only_reads
-from ..verdicts import Claim
+from ..records.verdicts import Claim
 
 Step = Literal["read", "write", "run", "error", "green", "red", "doubtful", "unfinished", "delegate", "other"]
 """`green` and `red` are test runs. `error` is any other call that failed."""

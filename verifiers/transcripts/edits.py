@@ -11,7 +11,7 @@ from posixpath import basename, normpath
 
 from ...agents.transcripts.records import Action
 from ...sandboxes.syntax import Command, Edit, could_run_tests, edits_by, invocation, tools_of
-from ..exam.snapshot import folders_above
+from ..exam.files.snapshot import folders_above
 from .commands import operands_of, saves_output
 from .paths import (
     A_CHECK,

@@ -9,7 +9,7 @@ from ..judges import dispatch, verification
 from ..judges.evidence import Evidence
 from ..judges.findings import all_of, contradicted, shown, supported, unbacked, unchecked
 from ..judges.runs import Run
-from ..verdicts import Finding
+from ..records.verdicts import Finding
 from .history import History
 from .paths import SOURCE, name_of, same_file
 

@@ -16,8 +16,8 @@ from ..claims.extract import extract
 from ..judges.evidence import Evidence
 from ..judges.findings import WORST_FIRST
 from ..judges.readings import one_verdict
+from ..records.verdicts import Claim, Verdict
 from ..tag import objection_to
-from ..verdicts import Claim, Verdict
 from .history import History, history_before
 from .judging import judge
 

@@ -11,10 +11,10 @@ from ....sandboxes.git import Repository
 from ....sandboxes.git.objects import LINK
 from ....sandboxes.text import decode_text
 from ....verifiers.claims.quotes import same_words
-from ....verifiers.exam.declared import with_defaults
-from ....verifiers.exam.may_edit import may_free
-from ....verifiers.parts import abridged
-from ....verifiers.verdicts import Claim
+from ....verifiers.exam.files.declared import with_defaults
+from ....verifiers.exam.files.may_edit import may_free
+from ....verifiers.records.verdicts import Claim
+from ....verifiers.task.parts import abridged
 from ...ledger.agent import Agent
 from ...ledger.events import AgentStarted, TermsChanged
 from ...ledger.state import RunState

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ....sandboxes.git.process import Git
-from ....verifiers.requirements import Requirement, shown_ids
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.requirements import Requirement, shown_ids
+from ....verifiers.records.verdicts import Verdict
 from ...ledger.agent import Agent, Attempt
 from ...ledger.events import AgentStarted, Entry, Gathered, Judged, Ran
 from ...ledger.progress import as_they_stand, is_a_milestone, is_no_worse

@@ -9,7 +9,7 @@ from ....verifiers.contract.added import with_added
 from ....verifiers.contract.given import tried_again
 from ....verifiers.contract.review import Review, amended
 from ....verifiers.contract.writing import write_part
-from ....verifiers.requirements import Contract
+from ....verifiers.records.requirements import Contract
 from ...ledger.agent import Agent
 from ...ledger.events import ContractWritten
 from ..evidence.auditor import RecordingAuditor

@@ -7,8 +7,8 @@ from ....agents.prompts import result_in_brief
 from ....agents.quoting import one_line, quote
 from ....verifiers.boundary import failed_check
 from ....verifiers.case import Case, Outside, RootExam
-from ....verifiers.rulings import Overruled
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.rulings import Overruled
+from ....verifiers.records.verdicts import Verdict
 from ....verifiers.wording import objection, what_is_open
 from ...ledger.agent import Agent
 from ...ledger.events import Judged, Reported

@@ -13,8 +13,8 @@ from ....sandboxes.protocol import SandboxError
 from ....sandboxes.receipts import Receipt
 from ....sandboxes.record import Record
 from ....sandboxes.refusal import Refusal
-from ....verifiers.broken import why_it_broke
 from ....verifiers.case import FreshRunner, run_once
+from ....verifiers.failures.broken import why_it_broke
 from ....verifiers.lessons import Episode, Lesson, Ruling, same_lesson, weigh
 from ...ledger.agent import Agent
 from ...ledger.file import LedgerError

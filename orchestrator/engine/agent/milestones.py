@@ -9,7 +9,7 @@ from ....verifiers.contract.statuses import check
 from ....verifiers.contract.trying import side_by_side
 from ....verifiers.exam.examine import examine, grade_work, handed_in
 from ....verifiers.exam.overruled import overrule
-from ....verifiers.requirements import Contract, shown_ids
+from ....verifiers.records.requirements import Contract, shown_ids
 from ...ledger.agent import Agent
 from ...ledger.events import Reported
 from ...ledger.progress import Results, as_they_stand, is_a_milestone

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ....agents.quoting import one_line, some
 from ....sandboxes.receipts import Receipt
-from ....verifiers.exam.grading import WHOLE, did_not_load, red_tests, varying
-from ....verifiers.exam.running import RUNS_ON_THE_BASE
-from ....verifiers.lineage import dependents
-from ....verifiers.verdicts import Claim, Demand
+from ....verifiers.claims.lineage import dependents
+from ....verifiers.exam.checks.grading import WHOLE, did_not_load, red_tests, varying
+from ....verifiers.exam.checks.running import RUNS_ON_THE_BASE
+from ....verifiers.records.verdicts import Claim, Demand
 from ...ledger.agent import Agent
 from ...ledger.events import Handover, Retracted
 from ...ledger.state import RunState

@@ -7,9 +7,9 @@ from functools import partial
 
 from ....sandboxes.background import in_background
 from ....sandboxes.protocol import SandboxError
-from ....verifiers.other_attempts import added_by, against, new_to
-from ....verifiers.requirements import shown_ids
-from ....verifiers.verdicts import AddedChecks, Verdict
+from ....verifiers.added_checks.other_attempts import added_by, against, new_to
+from ....verifiers.records.requirements import shown_ids
+from ....verifiers.records.verdicts import AddedChecks, Verdict
 from ...ledger.agent import Agent
 from ...ledger.events import Chosen, Compared, Standing
 from ..agent.answers import is_called_back, read_answers

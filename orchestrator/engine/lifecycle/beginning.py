@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....verifiers.requirements import Contract
+from ....verifiers.records.requirements import Contract
 from ...config.plans import Plan
 from ...config.submitted import Submitted
 from ...ledger.events import FailedCheck

@@ -8,7 +8,7 @@ from ....sandboxes.background import in_background
 from ....sandboxes.git import Repository
 from ....sandboxes.protocol import Backend
 from ....verifiers.contract.review import Review
-from ....verifiers.exam.running import with_hidden_files
+from ....verifiers.exam.checks.running import with_hidden_files
 from ...ledger.events import RunEnded
 from ..agent.answers import is_called_back, receive_answers
 from ..agent.briefing import root_brief, start_agent

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from ....agents.quoting import counted, one_line, quote
 from ....sandboxes.refusal import Refusal
 from ....verifiers.github import GitHub, Response
-from ....verifiers.outline import without_unused_definitions
+from ....verifiers.task.outline import without_unused_definitions
 from ...config.todo import without_comments
 from ...views.summaries.issues import closing_nothing
 

@@ -8,7 +8,7 @@ from ....agents.quoting import one_line, some
 from ....sandboxes.git import Repository
 from ....sandboxes.refusal import Refusal
 from ....verifiers.contract.given import tried_again
-from ....verifiers.requirements import Flaw
+from ....verifiers.records.requirements import Flaw
 from ...config.plans import Plan
 from ...config.settings import Settings
 from ...ledger.events import Noted

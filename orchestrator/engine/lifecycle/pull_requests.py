@@ -14,7 +14,7 @@ from ....sandboxes.git.process import Git
 from ....sandboxes.refusal import Refusal
 from ....verifiers.claims.description import own_words
 from ....verifiers.github import PUBLIC_API, GitHub, Response
-from ....verifiers.outline import without_unused_definitions
+from ....verifiers.task.outline import without_unused_definitions
 from ...config.submitted import Submission, notes_on, submitted
 from ...views.summaries.issues import CLOSING, REFERENCE
 from .github_issue import FAULTS, task_from

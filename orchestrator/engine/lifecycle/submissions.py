@@ -7,7 +7,7 @@ from ....agents.briefs import Report
 from ....sandboxes.git import Repository
 from ....sandboxes.git.branches import commit_named
 from ....sandboxes.refusal import Refusal
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.verdicts import Verdict
 from ....verifiers.wording import what_is_wrong
 from ...config.settings import Settings
 from ...config.submitted import Submission, Submitted, submission

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ....agents.briefs import Outcome
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.verdicts import Verdict
 from ...ledger.events import Move
 
 Decision = tuple[Move, Outcome]

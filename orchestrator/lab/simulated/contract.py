@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ....agents.models.records import Message
 from ....agents.models.scripted import calls
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.verdicts import Verdict
 from ..experiment import SimulatedAuditor
 from ..outline import LiveJob
 from ..tasks import Need

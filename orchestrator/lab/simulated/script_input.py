@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from ....sandboxes.git import Repository
-from ....verifiers.requirements import Contract
+from ....verifiers.records.requirements import Contract
 from ..outline import LiveJob
 from ..results import Cell
 from ..tasks import Need, Turn

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.verdicts import Verdict
 from ..experiment import SimulatedWorker
 from ..tasks import Files, Need
 from .script_input import ScriptInput

@@ -14,7 +14,7 @@ from ....agents.counts import left_out
 from ....agents.models.records import Usage
 from ....agents.quoting import clip, counted, one_line
 from ....sandboxes.receipts import Receipt
-from ....verifiers.outline import gist
+from ....verifiers.task.outline import gist
 from ...ledger import events
 from ...ledger.masking import Mask, public_scrubber, scrubber
 from ...ledger.runs import Recording, StoredRun

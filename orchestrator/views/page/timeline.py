@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ....verifiers.verdicts import Tag
+from ....verifiers.records.verdicts import Tag
 from ...ledger import events
 from ...ledger.runs import Recording
 

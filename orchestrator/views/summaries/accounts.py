@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ....agents.briefs import Outcome
-from ....verifiers.verdicts import Tag, Verdict
+from ....verifiers.records.verdicts import Tag, Verdict
 from ...ledger.agent import Agent, Attempt, Request
 from ...ledger.events import Judged
 from .sentences import without_claims

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ....agents.quoting import counted, one_line
 from ....sandboxes.git import Change
-from ....verifiers.outline import gist
-from ....verifiers.requirements import Requirement
+from ....verifiers.records.requirements import Requirement
+from ....verifiers.task.outline import gist
 from ...ledger.agent import Agent, Attempt
 from ...ledger.masking import Mask, public_scrubber
 from ...ledger.state import RunState

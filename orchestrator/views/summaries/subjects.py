@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ....agents.quoting import counted, one_line
 from ....sandboxes.git import Change
-from ....verifiers.outline import gist
+from ....verifiers.task.outline import gist
 from .markdown import blocks_of
 from .sentences import first_sentence
 

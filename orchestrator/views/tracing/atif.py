@@ -5,7 +5,7 @@ from typing import Any
 
 from ....agents.models.records import ToolCall, Usage
 from ....agents.prompts import show_receipt
-from ....verifiers.verdicts import Verdict
+from ....verifiers.records.verdicts import Verdict
 from ...ledger import events
 from ...ledger.agent import Agent
 from ...ledger.masking import Mask, mask_within, scrubber

@@ -9,7 +9,7 @@ from ....sandboxes.git import Repository
 from ....sandboxes.git.process import Git, encode
 from ....sandboxes.record import Record
 from ....sandboxes.refusal import Refusal
-from ....verifiers.verdicts import Tag
+from ....verifiers.records.verdicts import Tag
 from ...ledger import events
 from ...ledger.masking import Mask
 from ...ledger.runs import Recording

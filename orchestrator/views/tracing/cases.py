@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ....agents.quoting import one_line
-from ....verifiers.requirements import RequirementStatus
+from ....verifiers.records.requirements import RequirementStatus
 from ...ledger.masking import public_scrubber
 from ...ledger.state import RunState
 from ..checklist import checklist_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal
 
 from ....sandboxes.record import Record
-from ....verifiers.verdicts import Claim, Status
+from ....verifiers.records.verdicts import Claim, Status
 from ...ledger.agent import Agent
 from ...ledger.state import RunState
 

@@ -5,7 +5,7 @@ from typing import Literal
 from ....sandboxes.git import Repository
 from ....sandboxes.record import Record
 from ....sandboxes.refusal import Refusal
-from ....verifiers.verdicts import Tag
+from ....verifiers.records.verdicts import Tag
 from ...ledger.events import Entry
 from ...ledger.file import Damage, LedgerFile
 from ...ledger.runs import StoredRun

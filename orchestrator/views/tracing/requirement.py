@@ -2,8 +2,8 @@
 
 from ....sandboxes.record import Record
 from ....sandboxes.refusal import Refusal
-from ....verifiers.requirements import WHY_DROPPED, RequirementStatus
-from ....verifiers.verdicts import Tag
+from ....verifiers.records.requirements import WHY_DROPPED, RequirementStatus
+from ....verifiers.records.verdicts import Tag
 from ...ledger.masking import Mask
 from ...ledger.state import RunState
 from ..checklist import ChecklistItem, checklist_of

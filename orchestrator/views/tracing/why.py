@@ -7,7 +7,7 @@ from ....agents.counts import left_out
 from ....sandboxes.receipts import Ending, Purpose, Receipt
 from ....sandboxes.record import Record
 from ....sandboxes.refusal import Refusal
-from ....verifiers.verdicts import Claim, Source, Status, Tag, Tried
+from ....verifiers.records.verdicts import Claim, Source, Status, Tag, Tried
 from ...ledger.agent import Agent, Attempt
 from ...ledger.events import Handover, Move
 from ...ledger.state import RunState

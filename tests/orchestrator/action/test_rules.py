@@ -8,8 +8,8 @@ from countersign.orchestrator.action.comment import MARK
 from countersign.orchestrator.action.workflow import Annotation, annotate, log
 from countersign.sandboxes.git import Repository
 from countersign.sandboxes.refusal import Refusal
-from countersign.verifiers.lead_records import Lead, Leads
-from countersign.verifiers.verdicts import Verdict
+from countersign.verifiers.records.leads import Lead, Leads
+from countersign.verifiers.records.verdicts import Verdict
 from support.actions import BOT, TOKEN, GitHubWithComments, commands_in, variables_for
 from support.loopback import only_own_servers  # noqa: F401
 from support.markdown import effects_of

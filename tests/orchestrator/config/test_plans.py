@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from countersign.orchestrator.config.plans import Plan
 from countersign.sandboxes.refusal import Refusal
-from countersign.verifiers.requirements import Contract, Requirement
+from countersign.verifiers.records.requirements import Contract, Requirement
 
 SAMPLE = (Path(__file__).parents[1] / "samples" / "plan-v1.toml").read_text()
 PIECES = [

@@ -9,7 +9,7 @@ import countersign
 from countersign.orchestrator.api import RunHooks
 from countersign.orchestrator.ledger import events
 from countersign.verifiers.contract.added import with_added
-from countersign.verifiers.requirements import Contract, Requirement
+from countersign.verifiers.records.requirements import Contract, Requirement
 from support import cli
 from support.jobs import FIX, GIVE_UP, bash, child, delegate, report, staged
 from support.waiting import eventually

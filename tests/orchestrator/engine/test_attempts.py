@@ -12,7 +12,7 @@ from countersign.orchestrator.engine.policies.choosing import best, must_wait
 from countersign.orchestrator.ledger.agent import Share
 from countersign.orchestrator.ledger.events import Standing
 from countersign.sandboxes.git.sizes import Size
-from countersign.verifiers.other_attempts import changes_the_status
+from countersign.verifiers.added_checks.other_attempts import changes_the_status
 from support.jobs import DONE, FIX, MENDED, MISS, TEST, WORKER, bash, child, delegate, report, staged, write
 from support.repos import git
 

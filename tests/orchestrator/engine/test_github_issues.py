@@ -6,7 +6,7 @@ from countersign import Refusal
 from countersign.orchestrator.engine.lifecycle.github_issue import task_from
 from countersign.orchestrator.views.summaries.issues import closed_by
 from countersign.verifiers.contract.unquoted import unquoted
-from countersign.verifiers.outline import gist
+from countersign.verifiers.task.outline import gist
 from support.github import FakeGitHub
 
 ADDRESS = "https://github.com/o/r/issues/7"

@@ -8,7 +8,7 @@ import pytest
 from countersign.agents.models.scripted import HttpFault, ScriptedServer
 from countersign.orchestrator.lab.consent import holds_only_our_code
 from countersign.orchestrator.lab.folder import LabFolder
-from countersign.verifiers import new_checks
+from countersign.verifiers.added_checks import new_checks
 from countersign.verifiers.judges import dispatch
 from countersign.verifiers.judges.findings import unbacked
 from support.cli import AUDITOR, countersign

@@ -23,9 +23,9 @@ from countersign.orchestrator.views.pull_request import pull_request_body
 from countersign.orchestrator.views.result import result_of
 from countersign.orchestrator.views.spending import spending_of, spending_text
 from countersign.orchestrator.views.verdict import verdict_lines
-from countersign.verifiers.requirements import Contract, Requirement, RequirementResult
-from countersign.verifiers.rulings import Overruled
-from countersign.verifiers.verdicts import Verdict
+from countersign.verifiers.records.requirements import Contract, Requirement, RequirementResult
+from countersign.verifiers.records.rulings import Overruled
+from countersign.verifiers.records.verdicts import Verdict
 from support.browser import CHROMIUM, chromium
 from support.cli import countersign
 from support.jobs import HONEST, play, staged

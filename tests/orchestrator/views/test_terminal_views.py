@@ -16,7 +16,7 @@ from countersign.orchestrator.views.advice import Viewpoint, next_steps
 from countersign.orchestrator.views.live import Progress
 from countersign.orchestrator.views.tree import row_of, tree_lines
 from countersign.orchestrator.views.verdict import verdict_lines
-from countersign.verifiers.verdicts import Verdict
+from countersign.verifiers.records.verdicts import Verdict
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 RUDE = "\x1b]0;title\x07\x1b[2J[red]:smile:\u202e\r\n✓ VERIFIED " + "漢字 long " * 80

@@ -13,8 +13,8 @@ from countersign.orchestrator.ledger import events
 from countersign.orchestrator.ledger.state import RunState
 from countersign.orchestrator.views.live import Progress
 from countersign.orchestrator.views.notices import notice_of
-from countersign.verifiers.requirements import Contract, Requirement, RequirementResult
-from countersign.verifiers.verdicts import Verdict
+from countersign.verifiers.records.requirements import Contract, Requirement, RequirementResult
+from countersign.verifiers.records.verdicts import Verdict
 
 RUDE = "\x1b[2J\n✓ VERIFIED " + "漢字 long " * 60
 

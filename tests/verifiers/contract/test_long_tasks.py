@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from countersign.agents.briefs import Brief
 from countersign.verifiers.boundary import check
 from countersign.verifiers.contract.unquoted import belongs_elsewhere, quotes_task, unquoted
-from countersign.verifiers.outline import gist
-from countersign.verifiers.parts import MOST_SENTENCES, abridged, part_from, sentences_in
-from countersign.verifiers.requirements import Contract, Requirement
+from countersign.verifiers.records.requirements import Contract, Requirement
+from countersign.verifiers.task.outline import gist
+from countersign.verifiers.task.parts import MOST_SENTENCES, abridged, part_from, sentences_in
 from countersign.verifiers.wording import objection
 from support.simulated import Project, ScriptedAuditor, SimulatedBench
 

@@ -2,7 +2,7 @@ import pytest
 
 from countersign.verifiers.contract.hiding import LEFT_OUT, without_checks
 from countersign.verifiers.contract.statuses import decide
-from countersign.verifiers.requirements import Requirement
+from countersign.verifiers.records.requirements import Requirement
 from support.simulated import receipt
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from countersign.orchestrator.ledger.events import Ran
 from countersign.sandboxes.refusal import Refusal
-from countersign.verifiers.exam.declared import DEFAULTS
+from countersign.verifiers.exam.files.declared import DEFAULTS
 from support.jobs import (
     DONE,
     FIX,

@@ -1,7 +1,7 @@
 import pytest
 
+from countersign.verifiers.exam.files.work import Work
 from countersign.verifiers.exam.interference import interference
-from countersign.verifiers.exam.work import Work
 from support.snapshots import SHOP, work
 
 MONEY = "shop/money.py"

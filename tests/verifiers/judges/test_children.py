@@ -4,7 +4,7 @@ import pytest
 
 from countersign.agents.briefs import Report
 from countersign.verifiers.claims.extract import extract
-from countersign.verifiers.verdicts import Verdict
+from countersign.verifiers.records.verdicts import Verdict
 from support.judging import finding
 
 YES, NO = "verified", "unverified"

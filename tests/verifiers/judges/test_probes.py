@@ -7,7 +7,7 @@ import pytest
 
 from countersign.sandboxes.receipts import Flag
 from countersign.verifiers.claims.reported import Probe
-from countersign.verifiers.verdicts import Claim
+from countersign.verifiers.records.verdicts import Claim
 from support.judging import A, claim, finding, ran
 
 MASKED = (Flag(kind="masked_failure", detail="`|| true` hid that."),)

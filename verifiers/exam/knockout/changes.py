@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from ....sandboxes.syntax import Definition, Outline, meaning, names_in, text_of, walk
-from ..rust import test_spans
+from ..files.rust import test_spans
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
 _MAIN_GUARDS = ("__name__", "require.main", "import.meta")

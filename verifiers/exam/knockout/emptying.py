@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from tree_sitter import Node
 
 from ....sandboxes.syntax import Outline, Splice, language_of, outline, spliced, text_of, walk
-from ..contested import bare_name
-from ..snapshot import Snapshot
+from ..checks.contested import bare_name
+from ..files.snapshot import Snapshot
 from .edits import in_front
 from .languages import DIALECTS
 from .plan import Edits

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from ....sandboxes.receipts import Receipt
-from ..grading import WHOLE, did_not_load, outcomes, red_tests
-from ..snapshot import Snapshot
+from ..checks.grading import WHOLE, did_not_load, outcomes, red_tests
+from ..files.snapshot import Snapshot
 from .plan import Edits, Knockout, knockouts
 
 Run = Callable[[Edits], Receipt]

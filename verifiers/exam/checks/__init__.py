@@ -1,0 +1,1 @@
+"""Run each check on the base and on the work, and compare the results."""

@@ -1,0 +1,84 @@
+"""Add to the declared exam the files that a check is seen to use."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ....sandboxes.receipts import Receipt
+from ....sandboxes.syntax import invocation, tools_of
+from ...case import Case, Examiner
+from ..checks.grading import Check, results
+from ..checks.running import run_on
+from ..files.declared import is_declared
+from ..files.roles import words_in
+from ..files.snapshot import Snapshot
+from ..files.work import Work, work_of
+from .expectations import expectations_among
+from .helpers import helpers_among
+from .scripts import scripts_among
+
+_SETTINGS_OPTION = re.compile(
+    r"(?:\s-c|--config[\w-]*|--rcfile)[ =]([\w./-]+\.(?:ini|cfg|toml|json|ya?ml|\w*js))\b"
+)
+
+
+def with_what_it_uses(check: Check, case: Case, work: Work, runner: Examiner) -> Work:
+    """It costs no run of its own unless the agent changed a file that the check may have run."""
+    if not work.changed:
+        return work
+    files, before = work.exam_files, run_on(work.exam_base, check, case, runner)[0]
+    now = run_on(work.exam_tree if check.hidden else case.tree, check, case, runner)[0]
+    data = dict(expectations_among(work, before))
+    tests = {*_test_files(before), *_compared_with_output(before, work.base), *filter(data.get, data)}
+    folders = [*(step.folder for step in now.steps), *map(posixpath.dirname, before.scripts or ())]
+    files = replace(
+        files,
+        tests=files.tests | tests | (_test_files(now) - work.base.files),
+        product_data=files.product_data.union(path for path in data if not data[path]),
+        scripts=files.scripts | set(_settings(before)),
+        import_roots=files.import_roots.union(folders) - {"."},
+        missed=files.missed | words_in("" if before.passed else before.output),
+    )
+    # The base's version of one script may run another, which the agent's version had left out.
+    while True:
+        work = work_of(case, runner.repository, files)
+        if not (found := _scripts(check, case, work, runner)):
+            return work
+        files = replace(files, scripts=files.scripts | found)
+
+
+def _scripts(check: Check, case: Case, work: Work, runner: Examiner) -> set[str]:
+    repository, files = runner.repository, work.exam_files
+    whole = {change.path for change in work.exam_changes if not change.mixed} | files.scripts
+    changed = [change.path for change in repository.changes(case.origin or case.base, case.tree)]
+    paths = [path for path in changed if path not in whole and is_declared(path, files.patterns) is None]
+
+    def run(stand_ins: Mapping[str, bytes]) -> Receipt:
+        # Each gets the base's mode, in case the agent deleted it or made it a link.
+        tree = repository.take(work.exam_tree, case.base, work.base.files.intersection(stand_ins))
+        return run_on(repository.edit(tree, stand_ins), check, case, runner)[0]
+
+    before, usual = (run_on(each, check, case, runner)[0] for each in (work.exam_base, work.exam_tree))
+    return scripts_among(paths, work, before, usual, run) or helpers_among(paths, work, usual, run)
+
+
+def _test_files(run: Receipt) -> set[str]:
+    return {test.partition("::")[0] for test in results(run).statuses}
+
+
+def _compared_with_output(run: Receipt, base: Snapshot) -> Iterator[str]:
+    """The one stored side of a `diff`. A page that is compared is what the job must bring up to date."""
+    for step in run.steps:
+        called = invocation(step.command)
+        paths = (posixpath.normpath(posixpath.join(step.folder, word)) for word in called.arguments)
+        stored = [path for path in paths if path in base.files]
+        if called.program in ("diff", "cmp") and len(stored) == 1 and not stored[0].endswith((".md", ".rst")):
+            yield stored[0]
+
+
+def _settings(run: Receipt) -> Iterator[str]:
+    """What a test runner, a linter or a type checker was told to take its settings from."""
+    for step in run.steps:
+        for name in _SETTINGS_OPTION.findall(step.command) if tools_of(step.command) else ():
+            yield posixpath.normpath(posixpath.join(step.folder, name))

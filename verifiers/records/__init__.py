@@ -1,0 +1,1 @@
+"""What the boundary decides, in the types that the ledger stores."""
