@@ -15,6 +15,8 @@ OFFLINE = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     "LITELLM_MODE": "PRODUCTION",
 }
+# Or after each call a thread of its own copies the whole history, for a log that nothing reads.
+NO_COPIES = {"MAX_BASE64_LENGTH_FOR_LOGGING": "0"}
 
 _importing = threading.Lock()
 
@@ -26,7 +28,7 @@ def litellm() -> Any:
 
 @cache
 def _import() -> Any:
-    os.environ.update(OFFLINE)
+    os.environ.update(OFFLINE | NO_COPIES)
     for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
         logging.getLogger(name).disabled = True
     module: Any = importlib.import_module("litellm")
