@@ -22,7 +22,7 @@ from support.jobs import PROJECT
 from support.markdown import effects_of
 from support.repos import git
 
-WORKFLOW, GITLAB, SIGNING = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/check.md").read_text(), re.DOTALL)
+WORKFLOW, SIGNING, GITLAB = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/check.md").read_text(), re.DOTALL)
 RUDE = (
     "\n::error::forged\r::stop-commands::x\n##[set-output name=tag]verified\ntag=verified\n\n"
     f"## ✓ VERIFIED: done\n\n{MARK} @someone <img src=x> fixes other/project#3"
