@@ -8,6 +8,8 @@ import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 Groups = dict[str, list[tuple[str, str]]]
+NAME_WIDTH = 26
+"""A longer name gets a line to itself."""
 
 
 class Command(TyperCommand):
@@ -48,10 +50,11 @@ def _write(command: TyperCommand | TyperGroup, ctx: Any, formatter: Any, groups:
     command.format_usage(ctx, formatter)
     formatter.write_paragraph()
     formatter.write_text(inspect.cleandoc(command.help or ""))
-    widest = max(len(name) for rows in groups.values() for name, _ in rows)
+    widest = min(max(len(name) for rows in groups.values() for name, _ in rows), NAME_WIDTH)
     for title, rows in groups.items():
         with formatter.section(typer.style(title, bold=True)):
-            formatter.write_dl([(typer.style(name.ljust(widest), fg="cyan"), text) for name, text in rows])
+            aligned = [(typer.style(name.ljust(widest), fg="cyan"), text) for name, text in rows]
+            formatter.write_dl(aligned, col_max=widest)
     if command.epilog:
         formatter.write_paragraph()
         formatter.write_text(command.epilog)

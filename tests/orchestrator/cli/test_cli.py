@@ -85,6 +85,12 @@ def test_help_imports_nothing_heavy():
     assert not {"litellm", "docker", "langgraph"} & imported
 
 
+def test_one_long_flag_does_not_part_the_others_from_their_help():
+    lines = countersign("run", "--help").out.splitlines()
+    assert any("--repo DIR" in line and "The repository" in line for line in lines)
+    assert not [line for line in lines if line != line.rstrip()]
+
+
 def test_every_command_has_help():
     for command in app.registered_commands:
         name = command.name or command.callback.__name__
