@@ -13,7 +13,7 @@ HARMLESS = frozenset(
     {"models", "child_models", "auditors", "fallbacks", "effort", "audit_effort"}
     | {"kind", "checks", "final_checks", "exam", "may_edit", "known_failing"}
     | {"image", "setup", "services"}
-    | {"command_timeout", "exam_timeout", "on_unverified", "corrections", "audit_steps"}
+    | {"command_timeout", "exam_timeout", "on_unverified", "corrections", "audit_steps", "attempts"}
     | {"max_tokens", "max_cost", "max_time", "max_steps", "max_depth", "max_agents", "parallel"}
 )
 """Any other setting needs trust, so that one added later is safe until someone has thought about it."""
@@ -31,6 +31,8 @@ RISKS = {
     "hidden_files": "reads a folder of this machine",
     "include_uncommitted": "shows models the files that you have not committed",
     "allow_same_maker": "lets a maker audit itself",
+    "no_contract": "turns off the check of each requirement",
+    "no_experiments": "turns off the search for untested changes",
 }
 
 FIXED_ROUTES = frozenset(

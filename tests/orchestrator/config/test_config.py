@@ -164,6 +164,8 @@ def test_not_times(text):
         ('hidden_files = "~/.ssh"', {"hidden_files": "exam"}),
         ("include_uncommitted = true", {"include_uncommitted": True}),
         ("allow_same_maker = true", {"allow_same_maker": True}),
+        ("no_contract = true", {"no_contract": True}),
+        ("no_experiments = true", {"no_experiments": True}),
         (
             'fallback = {name = "x", endpoint = "https://example.invalid"}',
             {"endpoint": ["x=http://localhost"]},
@@ -218,6 +220,10 @@ def test_a_resume_adds_variables_and_services_and_a_service_replaces_its_like():
 
 def test_safe_values_need_no_trust(load):
     assert load(PAIR + 'sandbox = "docker"\nnetwork = false\nenv = []\nmemory_mb = 512').memory_mb == 512
+
+
+def test_attempts_need_no_trust_since_they_share_one_budget(load):
+    assert load(PAIR + "attempts = 2").attempts == 2
 
 
 def test_hidden_checks_are_refused_even_with_trust(load):
