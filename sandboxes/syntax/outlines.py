@@ -38,6 +38,9 @@ _JAVASCRIPT = _Grammar(
     imports=("import_statement", "export_statement", "shorthand_property_identifier"),
 )
 _GRAMMARS: dict[Language, _Grammar] = {
+    "bash": _Grammar(
+        functions=("function_definition",), assignments={"variable_assignment": _NAME_AND_VALUE}
+    ),
     "python": _Grammar(
         functions=("function_definition", "lambda"),
         assignments={"assignment": ("left", "right")},
@@ -189,7 +192,8 @@ def meaning(node: Node) -> tuple[tuple[str, bytes | int | None], ...]:
     """Equal for two pieces of code that differ only in layout, comments and docstrings."""
 
     def has_parts(node: Node) -> bool:
-        return bool(node.child_count) and "string" not in node.type and not is_remark(node)
+        is_text = "string" in node.type or node.type == "heredoc_body"
+        return bool(node.child_count) and not is_text and not is_remark(node)
 
     return tuple(
         (each.type, sum(not is_remark(part) for part in each.children) if has_parts(each) else each.text)

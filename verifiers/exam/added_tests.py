@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...sandboxes.receipts import Receipt
-from ...sandboxes.syntax import language_of, outline
+from ...sandboxes.syntax import language_of
 from ..case import Examiner, patience_after
 from .checks.grading import WHOLE, results
 from .experiments.noticing import DOCUMENTS
@@ -15,7 +15,7 @@ from .files.declared import is_declared
 from .files.roles import only_grew
 from .files.snapshot import is_code, stem
 from .files.work import Work
-from .knockout import Edits, Failure, emptied, first_failure
+from .knockout import Edits, Failure, can_be_knocked_out, emptied, first_failure
 from .outcome import Exam
 
 MOST_FILES_KNOCKED_OUT = 200
@@ -99,7 +99,7 @@ def _knock_out(
         return receipt
 
     failure = first_failure(tests, exam.work.now, source, run, only=only)
-    if not failure or (not failure.strong and any(map(language_of, source))):
+    if not failure or (not failure.strong and any(map(can_be_knocked_out, source))):
         return None, False
     if not (failure.strong and failure.tests):
         return failure, True
@@ -115,7 +115,7 @@ def _called_by_new_lines(tests: Sequence[str], source: Collection[str], work: Wo
     words = Counter[str]()
     for path in filter(language_of, tests):
         words += Counter(WORD.findall(work.now.text(path))) - Counter(WORD.findall(work.base.text(path)))
-    files = (outline(work.now.content(p) or b"", language) for p in source if (language := language_of(p)))
+    files = filter(None, map(work.now.outline, filter(can_be_knocked_out, source)))
     functions = {each.name for file in files for each in file.definitions if each.is_function}
     return tuple(word for word, _ in words.most_common() if word in functions)
 

@@ -1,10 +1,11 @@
 import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import pytest
 
-from countersign.sandboxes.syntax import language_of, outline, parse, python_module
+from countersign.sandboxes.syntax import Language, language_of, meaning, outline, parse, python_module
 
 
 def test_threads_may_parse_at_once():
@@ -47,3 +48,16 @@ def test_threads_may_use_pythons_own_parser_at_once():
 )
 def test_an_outline_names_each_function(path, source):
     assert [each.full_name for each in outline(source, language_of(path)).definitions] == ["A.f"]
+
+
+@pytest.mark.parametrize("language", get_args(Language))
+def test_every_language_has_an_outline(language):
+    assert outline(b"", language).definitions == []
+
+
+@pytest.mark.parametrize(
+    ("other", "is_the_same"),
+    [(b"cat  <<E # Greet.\nHi $name\nE\n", True), (b"cat <<E\nBye $name\nE\n", False)],
+)
+def test_the_words_of_a_heredoc_are_part_of_its_meaning(other, is_the_same):
+    assert (meaning(parse(b"cat <<E\nHi $name\nE\n", "bash")) == meaning(parse(other, "bash"))) == is_the_same

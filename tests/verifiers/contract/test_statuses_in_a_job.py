@@ -255,6 +255,23 @@ def test_docs_beside_code_can_get_their_check_at_the_audit(tmp_path):
     assert job.result.tag == "verified"
 
 
+def test_a_changed_shell_script_is_read_like_other_source(tmp_path):
+    steps = [write("greet.sh", "echo Hello\n"), SAID]
+    mended = repair("q1", "sh greet.sh | grep -q Hello")
+    job = contracted(
+        tmp_path, steps, [{"text": "Say hello."}], [mended], files=GREEN | {"greet.sh": "echo\n"}
+    )
+    assert job.result.tag == "verified", job.agent().reasons
+
+
+@pytest.mark.parametrize(("body", "tag"), [("assert days(9) == 63", "verified"), ("days(9)", "unverified")])
+def test_tests_can_be_added_to_a_project_that_has_a_shell_script(tmp_path, body, tag):
+    step = bash(f"printf 'def test_nine():\\n    {body}\\n' >> tests/test_weeks.py")
+    wanted = [{"text": "Test nine weeks.", "command": "grep -rq days.9 tests"}]
+    job = contracted(tmp_path, [step, SAID], wanted, files=GREEN | {"release.sh": "days() { date; }\n"})
+    assert (job.result.tag, job.state.root.verdict.faults) == (tag, ())
+
+
 GATE = "python3 -m pytest -q && grep -rq days.9 tests"
 
 

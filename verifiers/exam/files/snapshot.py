@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ....sandboxes.syntax import Outline, language_of, outline
+
 _CODE = """py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte go rs java kt scala groovy clj rb php cs fs
     swift dart ex exs erl hs lua pl pm t R jl zig c cc cpp cxx h hpp sh bash zsh bats feature""".split()
 
@@ -37,6 +39,11 @@ class Snapshot:
             content = self.content(path) or b""
             self._texts[path] = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         return self._texts[path]
+
+    def outline(self, path: str) -> Outline | None:
+        """None for a language that has no grammar."""
+        language = language_of(path)
+        return language and outline(self.content(path) or b"", language)
 
 
 def folders_above(path: str) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ....sandboxes.git import Repository
-from ....sandboxes.syntax import language_of, meaning, outline
+from ....sandboxes.syntax import meaning
 from ...case import Case
 from .declared import is_setting
 from .roles import ExamChange, ExamFiles, exam_changes, old_source, source_paths
@@ -43,10 +43,8 @@ class Work:
         """Source and tests that changed in more than layout, comments and docstrings."""
 
         def runs_as_before(path: str) -> bool:
-            if not (language := language_of(path)):
-                return False
-            old, new = (outline(files.content(path) or b"", language).root for files in (self.base, self.now))
-            return meaning(old) == meaning(new)
+            old, new = self.base.outline(path), self.now.outline(path)
+            return bool(old and new and meaning(old.root) == meaning(new.root))
 
         code = (path for path in self.changed if is_code(path) and not is_setting(path))
         return tuple(path for path in code if not (path.endswith(".pyi") or runs_as_before(path)))

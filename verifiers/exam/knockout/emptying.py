@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from tree_sitter import Node
 
-from ....sandboxes.syntax import Outline, Splice, language_of, outline, spliced, text_of, walk
+from ....sandboxes.syntax import Outline, Splice, spliced, text_of, walk
 from ..checks.contested import bare_name
 from ..files.snapshot import Snapshot
 from .edits import in_front
@@ -21,9 +21,9 @@ def emptied(now: Snapshot, paths: Iterable[str], tests: Collection[str]) -> Edit
     """`tests` are ids. Their fixtures and hooks still run."""
     edits: dict[str, bytes] = {}
     for path in paths:
-        if (language := language_of(path)) and language in DIALECTS:
-            file = outline(now.content(path) or b"", language)
-            if splices := list(_functions(file, tests) if language in _LEAVES else _callbacks(file, tests)):
+        if (file := now.outline(path)) and file.language in DIALECTS:
+            find = _functions if file.language in _LEAVES else _callbacks
+            if splices := list(find(file, tests)):
                 edits[path] = spliced(file.source, splices)
     return edits
 

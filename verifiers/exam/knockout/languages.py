@@ -12,7 +12,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from ....sandboxes.syntax import Definition, Language, text_of, walk
+from ....sandboxes.syntax import Definition, Language, language_of, text_of, walk
 
 Way = Literal["blank", "opposite", "forced"]
 """Give back a blank result; the same with the opposite truth value; or, for a type that has no blank, do
@@ -241,3 +241,8 @@ DIALECTS: dict[Language, Dialect] = {
     "rust": Dialect(_rust, fail=_RUST_PANIC),
     "java": Dialect(_java, fail=f'if ({ON}) throw new IllegalStateException("knocked out");'),
 }
+
+
+def can_be_knocked_out(path: str) -> bool:
+    """Any other file can only be reverted."""
+    return language_of(path) in DIALECTS

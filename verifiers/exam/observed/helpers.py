@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from tree_sitter import Node
 
 from ....sandboxes.receipts import Receipt
-from ....sandboxes.syntax import Outline, Splice, language_of, outline, spliced, text_of, walk
+from ....sandboxes.syntax import Outline, Splice, language_of, spliced, text_of, walk
 from ..checks.grading import red_in, results
 from ..files.declared import ENTRY_POINTS, is_declared
 from ..files.roles import words_in
@@ -29,9 +29,8 @@ def helpers_among(paths: Collection[str], work: Work, usual: Receipt, run: Run) 
     """`usual` is the check's run on the work with nothing replaced."""
 
     def is_a_helper(path: str) -> bool:
-        if (language := language_of(path)) is None or language not in _NOTHING:
-            return False
-        old = outline(work.base.content(path) or b"", language)
+        old = work.base.outline(path)
+        assert old
         idle, lenient = (spliced(old.source, edit(old)) for edit in (_doing_nothing, _without_assertions))
 
         def passes_with(version: bytes) -> bool:
