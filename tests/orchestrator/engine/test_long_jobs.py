@@ -1,7 +1,6 @@
 """Jobs of many requirements: handing them down, giving one up, and the branch's milestones."""
 
 import json
-import multiprocessing
 import random
 import time
 from collections import Counter
@@ -10,6 +9,7 @@ import countersign
 from countersign.orchestrator.engine.agent.compaction import digest
 from countersign.orchestrator.ledger.events import Ran
 from countersign.orchestrator.views.checklist import tally
+from support import forked
 from support.jobs import AUDITOR, WORKER, bash, child, delegate, report, staged
 from support.repos import git
 
@@ -218,15 +218,11 @@ def test_kills_during_the_contract_and_after_change_no_result(tmp_path):
         ],
         **{name: [*until_it_ran(put(name)), report(f"Write the {name}")] for name in NAMES},
     }
-    context, chance = multiprocessing.get_context("forkserver"), random.Random(0)
-    context.set_forkserver_preload(["support.imported"])
+    chance = random.Random(0)
     with staged(tmp_path, agents, contract=[{"requirements": WRITTEN}]) as job:
         models = {"models": job.model(WORKER), "auditors": job.model(AUDITOR)}
         settings = countersign.Settings(**models, checks=CHECK, sandbox="local", no_experiments=True)
-        process = context.Process(
-            target=countersign.run, args=(f"(root) {task_of(WRITTEN)}", settings, job.repo)
-        )
-        process.start()
+        process = forked.start(countersign.run, f"(root) {task_of(WRITTEN)}", settings, job.repo)
         while not job.cast.contracts:
             assert process.is_alive()
             time.sleep(0.005)
@@ -236,8 +232,7 @@ def test_kills_during_the_contract_and_after_change_no_result(tmp_path):
                 time.sleep(0.005)
             process.kill()
             process.join()
-            process = context.Process(target=countersign.resume, kwargs={"repo": job.repo})
-            process.start()
+            process = forked.start(countersign.resume, repo=job.repo)
         process.join()
         job.resume()
     assert {agent.tag for agent in job.result.agents} == {"verified"} and statuses(job) == ["shown"] * 4

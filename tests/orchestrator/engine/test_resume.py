@@ -1,6 +1,5 @@
 """Kill a real process at random moments, and resume it. `KILLS=50` runs the long form."""
 
-import multiprocessing
 import os
 import random
 import subprocess
@@ -12,7 +11,7 @@ import pytest
 
 import countersign
 from countersign.orchestrator.ledger.events import CommandStarted, Replied
-from support import images
+from support import forked, images
 from support.jobs import (
     AUDITOR,
     DONE,
@@ -59,13 +58,9 @@ def looks_first(request):
 
 
 def started(job, **sandbox):
-    """In a process of its own, forked from one that has made the slow imports."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["support.imported"])
     models = {"models": job.model(WORKER), "auditors": job.model(AUDITOR)}
     settings = countersign.Settings(**models, checks=PYTEST, corrections=1, **sandbox or {"sandbox": "local"})
-    process = context.Process(target=countersign.run, args=("(root) Fix leap years.", settings, job.repo))
-    process.start()
+    process = forked.start(countersign.run, "(root) Fix leap years.", settings, job.repo)
     while not job.cast.asked:
         assert process.is_alive()
         time.sleep(0.01)
