@@ -5,7 +5,7 @@ import threading
 from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ..refusal import Refusal
@@ -47,6 +47,8 @@ class Repository:
         self.empty_tree = self._objects.empty_tree
         self._last_complete_tree = self.empty_tree
         self._tree_of_id = lru_cache(maxsize=4096)(self._peel)
+        # Each new sandbox asks for the whole base, and most for the same change to it.
+        self._make_pack = lru_cache(maxsize=4)(partial(packs.make_pack, self._objects))
         self._keeping = threading.Lock()
         self._keeper: _Keeper | None = None
         self._ref_writer = BatchProcess(self._git, "update-ref", "--no-deref", "--stdin", "-z")
@@ -282,7 +284,7 @@ class Repository:
     def pack(self, revision: str, known: Iterable[str] = ()) -> bytes:
         """A commit or tree with all its files and no history, less what the `known` trees hold."""
         oid = self._id_of(revision)
-        return packs.make_pack(self._objects, oid, self.tree_of(oid), map(self.tree_of, known))
+        return self._make_pack(oid, self.tree_of(oid), tuple(map(self.tree_of, known)))
 
     def history(self, base: str) -> History:
         return History(self._objects, self._git, self.store, self._id_of(base))
