@@ -52,13 +52,16 @@ start_relay() {
 }
 
 # Each command writes to a pipe of its own, so a server that it leaves cannot talk over a later one.
-# They are made in batches, and made again if a command has meddled with the next.
+# They are made in batches, and made again if a command has meddled with the next. The first batches are
+# small, since most sandboxes run one command.
 take_folder() {
     local file batch=()
     folder=$scratch/commands/$((++count))
     for file in "$folder"/reports/{*,.[^.]*}; do [[ -e $file ]] && rm -rf "$folder"; done
     if [[ ! -p $folder/pipe || ! -d $folder/reports ]]; then
-        while ((${#batch[@]} < 32)); do batch+=("$scratch/commands/$((count + ${#batch[@]}))"); done
+        while ((${#batch[@]} < 2 * count && ${#batch[@]} < 32)); do
+            batch+=("$scratch/commands/$((count + ${#batch[@]}))")
+        done
         rm -rf "$scratch/commands" && mkdir -p "${batch[@]/%//reports}" && mkfifo "${batch[@]/%//pipe}" || exit 1
     fi
     [[ -d $tree ]] || mkdir "$tree" || exit 1
