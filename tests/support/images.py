@@ -73,12 +73,14 @@ FILL_GOS_CACHE = (
     "cd $(mktemp -d) && go mod init a && echo 'package a; import _ \"testing\"' >a_test.go && go test >&2"
 )
 """Or `go test` would vet the standard library anew in each sandbox, which takes six times as long."""
+SHARE_RUSTS_LIBRARY = "mkdir /.cargo && echo 'build.rustflags = [\"-Cprefer-dynamic\"]' >/.cargo/config.toml"
+"""To link the standard library into a test takes half of `cargo test`."""
 
 
 def runners_image():
     """With go, cargo, javac, node, jest and tsc as well."""
     packages = ("cargo", "golang-go", "jest", "make", "node-typescript", "nodejs", "openjdk-17-jdk-headless")
-    return image_with("runners", packages, then=FILL_GOS_CACHE)
+    return image_with("runners", packages, then=f"{FILL_GOS_CACHE} && {SHARE_RUSTS_LIBRARY}")
 
 
 POSTGRES_ENTRYPOINT = """#!/bin/bash
