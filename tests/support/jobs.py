@@ -23,7 +23,7 @@ from support.repos import git, make_repo
 
 WORKER, AUDITOR = "openai/qwen-scripted", "openai/mistral-scripted"
 PYTEST = "python3 -m pytest -q"
-FOR_A_CONTAINER = {"sandbox", "image", "setup", "services", "network", "memory_mb"}
+FOR_A_CONTAINER = {"sandbox", "image", "services", "network", "memory_mb"}
 
 BROKEN = "def is_leap(year):\n    return year % 4 == 0\n"
 MENDED = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)\n"

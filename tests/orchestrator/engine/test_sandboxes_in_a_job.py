@@ -55,7 +55,8 @@ def test_the_exam_sees_the_tree_and_the_setup_runs_no_code_of_the_agents(tmp_pat
         DONE,
     ]
     with staged(tmp_path, steps, files=files) as job:
-        job.run(setup=f"test -f {MARKER} && cp -r src/leap {SITE}/ && python3 setup.py", env="INDEX_TOKEN")
+        setup = f"test -f {MARKER} && cp -r src/leap {SITE}/ && python3 setup.py"
+        job.run(sandbox="docker", setup=setup, env="INDEX_TOKEN")
     drop_setup_cache(job.stored.repository)
     assert (job.result.tag, job.state.root.receipts[2].output[:7]) == ("verified", "base 0\n")
     assert job.agent().not_shown[:3] == (

@@ -1,11 +1,10 @@
 """Work is not verified on a set-up that never saw its packaging."""
 
-from support.images import MARKER
 from support.jobs import MENDED, play, report, write
 
 FIX = [write("almanac/years.py", MENDED), report("Done.")]
 FILES = {"setup.py": "pass\n", "requirements.txt": "", "uv.lock": "a 1\n"}
-SETUP = f"test -f {MARKER} && python3 setup.py"
+SETUP = "python3 setup.py"
 
 
 def verdict(tmp_path, edit, setup=SETUP, **settings):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from support.images import MARKER
 from support.jobs import MENDED, PYTEST, bash, play, report, write
 
 SAID = report("Done.")
@@ -11,13 +10,13 @@ TIDY = write("almanac/weeks.py", "def days(weeks):\n    return 7 * weeks\n")
 
 # The set-up builds a program from the tree, so nothing can make it follow the tree.
 BUILT = {
-    "setup": f"test -f {MARKER} && (echo '#!/bin/sh'; cat src/*.sh) >/usr/bin/moon && chmod +x /usr/bin/moon",
+    "setup": "(echo '#!/bin/sh'; cat src/*.sh) >~/moon && chmod +x ~/moon",
     "corrections": 0,
 }
 
 
 def moon(says):
-    test = "import subprocess\n\ndef test_moon():\n    assert subprocess.getoutput('moon') == 'full'\n"
+    test = "import subprocess\n\ndef test_moon():\n    assert subprocess.getoutput('~/moon') == 'full'\n"
     return GREEN | {"src/moon.sh": f"echo {says}\n", "src/tides.sh": ":\n", "tests/test_moon.py": test}
 
 
