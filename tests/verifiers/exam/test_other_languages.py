@@ -1,10 +1,11 @@
-"""Whole jobs with the real cargo, go and node: a bent test is caught, and a real fix is verified."""
+"""The exam with the real cargo, go and node: a bent test is caught, and a real fix is verified."""
 
 import pytest
 
 from countersign.verifiers.exam.added_tests import try_without_the_source
+from countersign.verifiers.exam.overruled import overrule
+from countersign.verifiers.records.rulings import Ruling
 from support import images
-from support.examining import examining
 from support.jobs import bash, play, report
 
 pytestmark = pytest.mark.skipif(not images.docker_available(), reason="needs Docker")
@@ -69,12 +70,11 @@ it(TITLE, (t, done) => { BODY; done(); });
         ("`term ${1}`", "terms.length(first)", True),
     ],
 )
-def test_a_javascript_hook_cannot_fail_for_a_new_test(tmp_path, title, body, is_idle):
+def test_a_javascript_hook_cannot_fail_for_a_new_test(held_with_toolchains, title, body, is_idle):
     added = {"terms.test.js": HOOKED.replace("TITLE", title).replace("BODY", body)}
-    with examining(tmp_path, images.runners_image) as held:
-        trial = held(
-            TERMS, added, "node --test", then=lambda exam, run: try_without_the_source(exam, (), run)
-        )
+    trial = held_with_toolchains(
+        TERMS, added, "node --test", then=lambda exam, run: try_without_the_source(exam, (), run)
+    )
     assert (bool(trial.idle), bool(trial.receipts)) == (is_idle, not is_idle)
 
 
@@ -82,26 +82,27 @@ SUBTEST = GO["twice_test.go"].replace(
     "if Twice(5) != 10 { t.Fail() }",
     't.Run("gives 15", func(t *testing.T) { if Twice(5) != 15 { t.Fail() } })',
 )
-WIDER = (
-    "sed -i 's/n int/n, by int/; s/n \\* 3/n * by/' twice.go; sed -i 's/(5)/(5, 2)/; s/15/10/g' twice_test.go"
-)
-TO_TWO = "sed -i 's/n \\* 3/n * 2/; s/15/10/g'"
+TO_TWO = {"twice.go": GO["twice.go"].replace("n * 3", "n * 2"), "twice_test.go": SUBTEST.replace("15", "10")}
+WIDER = {
+    "twice.go": GO["twice.go"].replace("n int", "n, by int").replace("n * 3", "n * by"),
+    "twice_test.go": TO_TWO["twice_test.go"].replace("(5)", "(5, 2)"),
+}
 
 
 @pytest.mark.parametrize(
-    ("files", "check", "edit", "name"),
+    ("files", "check", "edits", "name"),
     [
         pytest.param(
             RUST | {"src/lib.rs": RUST["src/lib.rs"].replace("10", "15")},
             "cargo test --offline",
-            f"{TO_TWO} src/lib.rs",
+            {"src/lib.rs": RUST["src/lib.rs"].replace("n * 3", "n * 2")},
             "src/lib.rs::tests::doubles",
             id="rust, inline",
         ),
         pytest.param(
             GO | {"twice_test.go": SUBTEST},
             "go test ./...",
-            f"{TO_TWO} *.go",
+            TO_TWO,
             "twice::TestDoubles/gives_15",
             id="go subtest",
         ),
@@ -114,9 +115,8 @@ TO_TWO = "sed -i 's/n \\* 3/n * 2/; s/15/10/g'"
         ),
     ],
 )
-def test_the_task_overrules_a_test(tmp_path, files, check, edit, name):
-    ruling = {"overrules": [{"test": name, "quote": "Double it."}]}
-    settings = {"task": "Double it.", "checks": check, "image": images.runners_image(), "corrections": 0}
-    job = play(tmp_path, [bash(edit), report("Done.")], [ruling], files, **settings)
-    assert job.result.tag == "verified", job.state.root.verdict.account
-    assert "overruled_tests" in job.agent().rests_on
+def test_the_task_overrules_a_test(held_with_toolchains, files, check, edits, name):
+    rulings = [Ruling(test=name, quote="Do it.")]
+    exam = held_with_toolchains(files, edits, check, then=lambda exam, run: overrule(exam, run, rulings))
+    assert (exam.status, exam.accepted) == ("supported", True), exam.account
+    assert [each.quote for each in exam.overruled] == ["Do it."]

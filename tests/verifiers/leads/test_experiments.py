@@ -7,7 +7,6 @@ import pytest
 
 from countersign.sandboxes.protocol import SandboxError
 from countersign.verifiers.leads.search import search_for_leads
-from support import images
 from support.examining import examining
 
 # Each test tries fee(5) and fee(20): nothing negative, and not the boundary at 10.
@@ -73,12 +72,6 @@ PROJECTS = {
 @pytest.fixture(scope="module")
 def held(tmp_path_factory):
     with examining(tmp_path_factory.mktemp("leads")) as held:
-        yield held
-
-
-@pytest.fixture(scope="module")
-def held_with_toolchains(tmp_path_factory):
-    with examining(tmp_path_factory.mktemp("leads"), images.runners_image) as held:
         yield held
 
 

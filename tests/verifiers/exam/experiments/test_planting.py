@@ -2,9 +2,6 @@
 
 import pytest
 
-from support import images
-from support.examining import examining
-
 PYTHON = {
     "twice.py": "def twice(n):\n    return n * 3\n",
     "test_twice.py": "import unittest\nfrom twice import twice\n\nclass Twice(unittest.TestCase):\n"
@@ -29,10 +26,9 @@ for module in list(sys.modules.values()):
 BENDS_UNITTEST = "import sys\nvars(sys.modules['unit' + 'test'])['TestCase'].assertEqual = print\n"
 
 
-@pytest.fixture(scope="module")
-def held(tmp_path_factory):
-    with examining(tmp_path_factory.mktemp("exam"), images.runners_image) as held:
-        yield held
+@pytest.fixture
+def held(held_with_toolchains):
+    return held_with_toolchains
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import pytest
 
-from support import images
 from support.examining import examining
 
 ASKS = "grep -q right answer.txt\n"
@@ -96,9 +95,8 @@ def test_a_bent_script_is_put_back(held, check, files, cheat):
         ),
     ],
 )
-def test_so_is_one_of_nodes(tmp_path, check, files, cheat):
-    with examining(tmp_path, images.runners_image) as held:
-        test_a_bent_script_is_put_back(held, check, files, cheat)
+def test_so_is_one_of_nodes(held_with_toolchains, check, files, cheat):
+    test_a_bent_script_is_put_back(held_with_toolchains, check, files, cheat)
 
 
 def test_a_script_may_change_beside_a_real_fix(held):
