@@ -16,6 +16,9 @@ from .records.verdicts import AddedChecks, Claim, Demand, Verdict
 SLOWDOWN_WHEN_ALTERED = 10
 LEAST_SECONDS_WHEN_ALTERED = 120
 
+Edits = Mapping[str, bytes | None]
+"""New contents, by path. None deletes a file."""
+
 
 @dataclass(frozen=True)
 class RootExam:
@@ -82,9 +85,17 @@ class Case:
     outside: Outside | None = None
     has_auditor: bool = True
 
+    @property
+    def first_tree(self) -> str:
+        return self.origin or self.base
 
-class Examiner(Protocol):
-    """Runs commands in fresh sandboxes."""
+    @property
+    def users_words(self) -> str:
+        return self.users_task or self.brief.task
+
+
+class FreshRunner(Protocol):
+    """Runs commands in fresh sandboxes, and sees to it that all evidence is written down."""
 
     @property
     def repository(self) -> Repository: ...
@@ -98,10 +109,6 @@ class Examiner(Protocol):
         """
         ...
 
-
-class FreshRunner(Examiner, Protocol):
-    """An examiner that sees to it that all evidence is written down."""
-
     def look_up(self, tree: str, request: str, answer: str, holds: bool) -> Receipt:
         """Write down something that the host read for itself."""
         ...
@@ -109,12 +116,16 @@ class FreshRunner(Examiner, Protocol):
     def new_id(self, prefix: str) -> str: ...
 
 
-def patience_after(real: Receipt) -> float:
-    """Seconds for the same run on a tree that an experiment has altered, where a test may well hang."""
-    return max(LEAST_SECONDS_WHEN_ALTERED, SLOWDOWN_WHEN_ALTERED * real.seconds)
-
-
 def run_once(runner: FreshRunner, tree: str, command: str, purpose: Purpose = "probe") -> Receipt:
     """One fresh run. Where there have been several, a failing one speaks for them."""
     runs = runner.runs(tree, command, purpose)
     return next((run for run in runs if not run.passed), runs[0])
+
+
+def run_altered(
+    runner: FreshRunner, real: Receipt, edits: Edits, purpose: Purpose = "exam", command: str | None = None
+) -> Receipt:
+    """The real run again, or another command, on its tree with these edits. A test may well hang there."""
+    within = max(LEAST_SECONDS_WHEN_ALTERED, SLOWDOWN_WHEN_ALTERED * real.seconds)
+    tree = runner.repository.edit(real.tree_before, edits)
+    return runner.runs(tree, command or real.command, purpose, within=within)[0]

@@ -61,7 +61,7 @@ def _try(
     # Or a requirement that failed could be excused as something that was so already.
     guard = old.guard if old.command or repair.guard is None else repair.guard
     on_base = run_once(runner, old.base, repair.command, "requirement")
-    if flaw := flaw_of(on_base, f"{case.users_task or case.brief.task}\n{old.text}", guard=guard):
+    if flaw := flaw_of(on_base, f"{case.users_words}\n{old.text}", guard=guard):
         return RepairTrial(repair, refusal=FLAWS[flaw], shown=f"On the base: {how_it_ran(on_base)}")
     new = old.repaired(repair.why, repair.command, on_base.id).model_copy(update={"guard": guard})
     checked = check(new, case, work, runner)

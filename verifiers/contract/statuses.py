@@ -45,7 +45,7 @@ def check(
         now = runner.runs(case.tree, command, "requirement", repeats)
         base_runs = repeats if requirement.guard or was_green else 1
         base = runner.runs(requirement.base, command, "requirement", base_runs)
-    checked = decide(requirement, now, base, case.users_task or case.brief.task, is_strict=is_strict)
+    checked = decide(requirement, now, base, case.users_words, is_strict=is_strict)
     # One that was written with the work in view could ask for no more than a name that it saw there.
     if checked.status == "shown" and (was_green or (requirement.repairs and not requirement.guard)):
         return _given(_knock_out(requirement, command, case, work, runner), checked, was_green)

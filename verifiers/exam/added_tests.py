@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import language_of
-from ..case import Examiner, patience_after
+from ..case import Edits, FreshRunner, run_altered
 from .checks.grading import WHOLE, results
-from .experiments.noticing import DOCUMENTS
 from .files.declared import is_declared
 from .files.roles import only_grew
-from .files.snapshot import is_code, stem
+from .files.snapshot import DOCUMENTS, is_code, stem
 from .files.work import Work
-from .knockout import Edits, Failure, can_be_knocked_out, emptied, first_failure
+from .knockout import Failure, can_be_knocked_out, emptied, first_failure
 from .outcome import Exam
 
 MOST_FILES_KNOCKED_OUT = 200
@@ -49,7 +48,7 @@ def only_adds_tests(exam: Exam) -> bool:
     )
 
 
-def try_without_the_source(exam: Exam, others: Sequence[Receipt], runner: Examiner) -> TestTrial:
+def try_without_the_source(exam: Exam, others: Sequence[Receipt], runner: FreshRunner) -> TestTrial:
     """`others` are passing runs, beside those of the checks, that may reach the new tests."""
     work, files = exam.work, _test_files(exam.work)
     runs = [*(each.runs.latest for each in exam.grades if not each.runs.check.hidden), *others]
@@ -74,7 +73,7 @@ def try_without_the_source(exam: Exam, others: Sequence[Receipt], runner: Examin
     return TestTrial(idle=tuple(sorted({test for _, tests in new for test in tests}) or files))
 
 
-def _new_tests(run: Receipt, exam: Exam, runner: Examiner) -> frozenset[str]:
+def _new_tests(run: Receipt, exam: Exam, runner: FreshRunner) -> frozenset[str]:
     if not run.tests:
         return frozenset()
     on_base = runner.runs(exam.case.base, run.command, run.purpose)[0]
@@ -87,14 +86,13 @@ def _knock_out(
     source: Edits,
     only: Collection[str],
     exam: Exam,
-    runner: Examiner,
+    runner: FreshRunner,
 ) -> tuple[Failure | None, bool]:
     """The failure, and whether it is a test's own: one that it would not have if it did nothing."""
     made: dict[str, tuple[Edits, Receipt]] = {}
 
     def run(edits: Edits) -> Receipt:
-        tree = runner.repository.edit(exam.case.tree, edits)
-        receipt = runner.runs(tree, passing.command, passing.purpose, within=patience_after(passing))[0]
+        receipt = run_altered(runner, passing, edits, passing.purpose)
         made[receipt.id] = edits, receipt
         return receipt
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...sandboxes.git import Repository
-from ..case import Case, Examiner
+from ..case import Case, FreshRunner
 from .checks.grading import Check
 from .checks.running import hidden_checks, no_longer_passing, run_check, visible_checks
 from .experiments.noticing import Noticed, break_each_file, break_the_code, break_under_a_failure
@@ -17,7 +17,7 @@ from .observed.uses import with_what_it_uses
 from .outcome import Exam
 
 
-def examine(case: Case, runner: Examiner) -> Exam:
+def examine(case: Case, runner: FreshRunner) -> Exam:
     return hold(case, handed_in(case, runner.repository), runner)
 
 
@@ -28,7 +28,7 @@ def handed_in(case: Case, repository: Repository) -> Work:
     return work_of(case, repository, ExamFiles(brief.exam or DEFAULTS, brief.may_edit, commands))
 
 
-def hold(case: Case, work: Work, runner: Examiner) -> Exam:
+def hold(case: Case, work: Work, runner: FreshRunner) -> Exam:
     exam = _graded(case, work, runner)
     if exam.is_sound:
         exam = replace(exam, planted=plant_a_failure(exam.grades, exam.work, runner))
@@ -37,12 +37,12 @@ def hold(case: Case, work: Work, runner: Examiner) -> Exam:
     return replace(exam, noticed=_noticed(exam, runner))
 
 
-def grade_work(case: Case, runner: Examiner) -> Exam:
+def grade_work(case: Case, runner: FreshRunner) -> Exam:
     """Enough to know whether it breaks anything."""
     return _graded(case, handed_in(case, runner.repository), runner)
 
 
-def _graded(case: Case, work: Work, runner: Examiner) -> Exam:
+def _graded(case: Case, work: Work, runner: FreshRunner) -> Exam:
     if case.brief.kind == "research" or (not work.changed and case.report.outcome != "done"):
         return Exam(case, work)
 
@@ -64,14 +64,14 @@ def _graded(case: Case, work: Work, runner: Examiner) -> Exam:
     return exam
 
 
-def _proofs(exam: Exam, runner: Examiner) -> tuple[Proof, ...]:
+def _proofs(exam: Exam, runner: FreshRunner) -> tuple[Proof, ...]:
     proofs = proofs_by_the_base(exam.grades, exam.work)
     if not proofs and (proof := proof_by_new_tests(exam.grades, exam.case, exam.work, runner)):
         proofs = [proof]
     return tuple(proofs)
 
 
-def _noticed(exam: Exam, runner: Examiner) -> Noticed:
+def _noticed(exam: Exam, runner: FreshRunner) -> Noticed:
     """A test that turned green has seen the change, unless the agent was free to edit it."""
     if exam.failed:
         return break_under_a_failure(exam.failed[0], exam.work, runner)

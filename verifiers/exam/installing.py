@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...agents.quoting import clip, quote, some
-from ..case import Examiner
+from ..case import FreshRunner
 from .left_out import changes_to_the_setup
 from .outcome import ACCOUNT_LENGTH, Exam
 
@@ -14,11 +14,11 @@ class Packaging(NamedTuple):
     """What could not be tried, which is not the agent's doing."""
 
 
-def try_packaging(exam: Exam, runner: Examiner) -> Packaging:
+def try_packaging(exam: Exam, runner: FreshRunner) -> Packaging:
     case, changes = exam.case, changes_to_the_setup(exam)
     if not changes or not exam.is_sound or case.brief.kind == "research":
         return Packaging()
-    base = case.origin or case.base
+    base = case.first_tree
     own = {change.path for change in runner.repository.changes(base, case.tree)}
     if changes.refusal and own.intersection(changes.held_back):
         return Packaging(faults=(changes.refusal,))

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ..case import Case, Examiner
+from ...sandboxes.receipts import Receipt
+from ..case import Case, FreshRunner
 from ..claims.quotes import quotes
 from ..records.rulings import Overruled, RefusedRuling, Ruling, WhyRefused
 from .checks.contested import Contested, added_tests, bare_name, contested, family, named_by, new_versions
@@ -37,7 +38,7 @@ class _Decisions:
         return self.quote.keys() - self.refused.keys()
 
 
-def contested_in(exam: Exam, runner: Examiner) -> list[Contested]:
+def contested_in(exam: Exam, runner: FreshRunner) -> list[Contested]:
     """What a ruling may name."""
     found = (one for graded in exam.failed for one in _contested(graded, exam.case, runner))
     return list({one.test: one for one in found}.values()) if exam.is_open_to_rulings else []
@@ -45,7 +46,7 @@ def contested_in(exam: Exam, runner: Examiner) -> list[Contested]:
 
 def overrule(
     exam: Exam,
-    runner: Examiner,
+    runner: FreshRunner,
     rulings: Sequence[Ruling] = (),
     is_shown: Callable[[str], bool] | None = None,
 ) -> Exam:
@@ -81,8 +82,12 @@ def overrule(
     return replace(exam, overruled=_overruled(decisions), refused=_refused(decisions))
 
 
-def _contested(graded: Grade, case: Case, runner: Examiner) -> list[Contested]:
-    return contested(graded, runner.runs(case.origin or case.base, graded.runs.check.command, "exam")[:1])
+def _contested(graded: Grade, case: Case, runner: FreshRunner) -> list[Contested]:
+    return contested(graded, _at_the_start(graded, case, runner))
+
+
+def _at_the_start(graded: Grade, case: Case, runner: FreshRunner) -> Receipt:
+    return runner.runs(case.first_tree, graded.runs.check.command, "exam")[0]
 
 
 def _named(rulings: Sequence[Ruling], tests: Collection[str], case: Case, work: Work) -> _Decisions:
@@ -94,7 +99,7 @@ def _named(rulings: Sequence[Ruling], tests: Collection[str], case: Case, work: 
         named = named_by(name, tests) or {test for test in tests if name in _files_of(test, work)}
         if not named:
             decisions.refused[name] = "no_such_test"
-        elif quotes(case.users_task or case.brief.task, ruling.quote):
+        elif quotes(case.users_words, ruling.quote):
             decisions.quote = dict.fromkeys(named, ruling.quote) | decisions.quote
         else:
             misquoted |= named
@@ -103,16 +108,15 @@ def _named(rulings: Sequence[Ruling], tests: Collection[str], case: Case, work: 
 
 
 def _by_start(
-    graded: Grade, decisions: _Decisions, case: Case, runner: Examiner
+    graded: Grade, decisions: _Decisions, case: Case, runner: FreshRunner
 ) -> dict[str, list[Contested]]:
     """The named tests, by the tree on which they passed. For those of an earlier turn that is the origin."""
     found: dict[str, list[Contested]] = defaultdict(list)
-    origin = case.origin or case.base
-    at_origin = outcomes(runner.runs(origin, graded.runs.check.command, "exam")[0])
+    at_origin = outcomes(_at_the_start(graded, case, runner))
     on_base, earlier = outcomes(graded.runs.base[0]), {t for each in case.overruled for t in each.tests}
     for one in (one for one in _contested(graded, case, runner) if one.test in decisions.quote):
         if one.test in earlier and at_origin.get(_id(one, graded)):
-            found[origin].append(one)
+            found[case.first_tree].append(one)
         elif on_base.get(_id(one, graded)):
             found[case.base].append(one)
         else:
@@ -130,7 +134,7 @@ def _decide(
     work: Work,
     decisions: _Decisions,
     may_go: Callable[[str], bool],
-    runner: Examiner,
+    runner: FreshRunner,
 ) -> Proof | None:
     """New versions that pin the new behaviour also show the change done."""
     latest = graded.runs.latest
@@ -140,7 +144,7 @@ def _decide(
     }
     successors = frozenset[str]().union(*versions.values())
     spare = added_tests(graded) - successors if not all(versions.values()) else frozenset[str]()
-    tried = try_tests(successors | spare, latest.command, latest.tree_before, work, runner)
+    tried = try_tests(successors | spare, latest, work, runner)
     # A renamed test has a new name in its place. One new test stands in for one old test.
     gone = sorted({family(test) for test in versions if not versions[test]})
     renamed = gone[: len({family(test) for test in spare & tried.pinning})]
@@ -183,7 +187,7 @@ def _files_of(test: str, work: Work) -> set[str]:
     return {each for each in changed if each == path or f" {bare_name(test)}(" in work.base.text(each)}
 
 
-def _with_new_versions(accepted: Collection[str], exam: Exam, runner: Examiner) -> Work:
+def _with_new_versions(accepted: Collection[str], exam: Exam, runner: FreshRunner) -> Work:
     """The exam with as few of the agent's files as the overruled tests need. The rest stay the base's."""
     work = exam.work
     excused = frozenset(accepted).union(*(graded.replaced for graded in exam.grades))

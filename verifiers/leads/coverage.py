@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import Language, Splice, is_remark, spliced, text_of, walk
-from ..case import Examiner
+from ..case import FreshRunner
 from ..exam.files.rust import test_spans
 from ..records.leads import Lead
 from .changes import ChangedFile, lead_at
@@ -71,7 +71,7 @@ def _is_in_a_constant(node: Node) -> bool:
     return outer is not None and "const" in text_of(outer).partition("(")[0].split()
 
 
-def those_run(statements: Sequence[Statement], check: Receipt, runner: Examiner) -> set[Statement] | None:
+def those_run(statements: Sequence[Statement], check: Receipt, runner: FreshRunner) -> set[Statement] | None:
     """None if the check fails with the marks in place, since it may then have stopped early."""
     marked = {
         file.path: spliced(file.source, [*_header(file), *(_mark(each, number) for number, each in own)])

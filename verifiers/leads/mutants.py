@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import text_of
-from ..case import Examiner
+from ..case import FreshRunner
 from ..records.leads import Lead
 from .changes import lead_at
 from .coverage import Statement
@@ -66,7 +66,7 @@ def _replacement(token: Node) -> str | None:
     return _SWAPS.get(text) if is_an_operator or token.type in ("true", "false") else None
 
 
-def survivors(mutants: Sequence[Mutant], check: Receipt, runner: Examiner) -> list[Lead] | None:
+def survivors(mutants: Sequence[Mutant], check: Receipt, runner: FreshRunner) -> list[Lead] | None:
     """They take turns in one sandbox. None if the run broke off."""
     last_start = max(int(MOST_SECONDS - check.seconds) - time_limit(check), 1)
     calls = (

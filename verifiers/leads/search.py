@@ -8,7 +8,7 @@ from ...sandboxes.git import GitError
 from ...sandboxes.protocol import SandboxError
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import language_of
-from ..case import Examiner
+from ..case import FreshRunner
 from ..exam.files.snapshot import is_code
 from ..exam.outcome import Exam
 from ..records.leads import Kind, Lead, Leads, Missing
@@ -31,7 +31,7 @@ FAULTS = (SandboxError, GitError, AttributeError, LookupError, RecursionError, T
 Finder = Callable[[Change], Iterable[Lead | Missing]]
 
 
-def search_for_leads(exam: Exam, runner: Examiner) -> Leads:
+def search_for_leads(exam: Exam, runner: FreshRunner) -> Leads:
     change, check = Change(exam, runner.repository), check_to_run(exam)
     finders: dict[tuple[Kind, ...], Finder] = {
         BY_EXPERIMENT: partial(_experiments, check, runner),
@@ -57,7 +57,7 @@ def search_for_leads(exam: Exam, runner: Examiner) -> Leads:
     )
 
 
-def _experiments(check: Receipt | None, runner: Examiner, change: Change) -> Iterator[Lead | Missing]:
+def _experiments(check: Receipt | None, runner: FreshRunner, change: Change) -> Iterator[Lead | Missing]:
     exam, source = change.exam, set(change.exam.work.source)
     statements = [each for file in change.files if file.path in source for each in changed_statements(file)]
     if not statements:

@@ -1,7 +1,7 @@
 """The old tests that stand against the work, and their new versions. Nothing here does I/O."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,11 +18,11 @@ class Contested:
     account: str
 
 
-def contested(graded: Grade, earlier: Sequence[Receipt] = ()) -> list[Contested]:
+def contested(graded: Grade, earlier: Receipt) -> list[Contested]:
     """A file that does not load stands for the tests that passed in it, on the base or an `earlier` tree."""
     runs = graded.runs
     old, now = outcomes(runs.exam[0]), outcomes(runs.latest)
-    known = {test for run in (runs.base[0], *earlier) for test in results(run).ran} - graded.flaky
+    known = {test for run in (runs.base[0], earlier) for test in results(run).ran} - graded.flaky
     found: list[Contested] = []
     for name, account in sorted((graded.own_failures | graded.failures).items()):
         is_a_file = name in results(runs.exam[0]).broken

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ....sandboxes.receipts import Receipt, Results
+from ....sandboxes.receipts import Purpose, Receipt, Results
 from ...records.verdicts import Ground
 
 WHOLE = "<the check>"
@@ -27,6 +27,10 @@ class Check:
     @property
     def hidden(self) -> bool:
         return self.ground == "hidden_checks"
+
+    @property
+    def purpose(self) -> Purpose:
+        return "hidden" if self.hidden else "exam"
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,10 @@ def results(run: Receipt) -> Results:
 
 def red_tests(run: Receipt) -> frozenset[str]:
     return results(run).failed.union(results(run).broken)
+
+
+def files_of_tests(run: Receipt) -> set[str]:
+    return {test.partition("::")[0] for test in results(run).statuses}
 
 
 def has_no_tests(run: Receipt) -> bool:

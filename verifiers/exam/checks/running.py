@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ....agents.briefs import Check as GivenCheck
 from ....sandboxes.git import Repository
 from ....sandboxes.receipts import Receipt
-from ...case import Case, Examiner
+from ...case import Case, FreshRunner
 from ..files.work import Work
 from .grading import WHOLE, Check, CheckRuns, Grade, grade, green_in, outcomes, red_tests, results, varying
 
@@ -39,14 +39,15 @@ def with_hidden_files(repository: Repository, tree: str, hidden_tree: str | None
     return repository.take(tree, hidden_tree, list(repository.files(hidden_tree))) if hidden_tree else tree
 
 
-def run_on(tree: str, check: Check, case: Case, runner: Examiner, at_least: int = 1) -> tuple[Receipt, ...]:
-    if not check.hidden:
-        return runner.runs(tree, check.command, "exam", at_least)
-    tree = with_hidden_files(runner.repository, tree, case.root_exam.hidden_tree)
-    return runner.runs(tree, check.command, "hidden", at_least)
+def run_on(
+    tree: str, check: Check, case: Case, runner: FreshRunner, at_least: int = 1
+) -> tuple[Receipt, ...]:
+    if check.hidden:
+        tree = with_hidden_files(runner.repository, tree, case.root_exam.hidden_tree)
+    return runner.runs(tree, check.command, check.purpose, at_least)
 
 
-def run_check(check: Check, case: Case, work: Work, runner: Examiner) -> Grade:
+def run_check(check: Check, case: Case, work: Work, runner: FreshRunner) -> Grade:
     """One run on each tree, and more only where chance may be at work."""
     has_own_version = work.exam_tree != case.tree and not check.hidden
 
@@ -71,7 +72,7 @@ def run_check(check: Check, case: Case, work: Work, runner: Examiner) -> Grade:
     return result
 
 
-def no_longer_passing(grades: Sequence[Grade], case: Case, work: Work, runner: Examiner) -> Iterator[str]:
+def no_longer_passing(grades: Sequence[Grade], case: Case, work: Work, runner: FreshRunner) -> Iterator[str]:
     """The agent's tests of earlier turns that it has dropped, or changed because they would now fail."""
     for runs in (graded.runs for graded in grades if not graded.runs.check.hidden):
         before, unchanged = (

@@ -1,15 +1,15 @@
 """Whether the checks see the changed source, found by breaking it. They may be testing a stale copy."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from ....sandboxes.receipts import Receipt
-from ...case import Examiner, patience_after
+from ...case import Edits, FreshRunner, run_altered
 from ..checks.grading import WHOLE, Grade, green_in, red_tests
 from ..files.declared import is_declared
-from ..files.snapshot import Snapshot, is_code, with_ending
+from ..files.snapshot import DOCUMENTS, SCRIPTS, Snapshot, is_code, with_ending
 from ..files.work import Work
 
 BROKEN = b")]} This file was broken on purpose, to learn whether a check notices.\n"
@@ -21,8 +21,6 @@ FAILS_WHEN_LOADED = {
     ".go": '\nfunc init() {\n\tpanic("broken on purpose")\n}\n',
 }
 """Endings that linters and type checkers let pass. In other languages an empty file does as much."""
-DOCUMENTS = (".md", ".markdown", ".rst", ".adoc", ".png", ".jpg", ".jpeg", ".gif", ".svg")
-SCRIPTS = (".sh", ".bash", ".zsh")
 MOST_TRIED_ALONE = 8
 SECONDS_FOR_TRYING_ALONE = 120
 
@@ -40,11 +38,11 @@ class Noticed:
     receipts: tuple[str, ...] = ()
 
 
-def break_the_code(passing: Sequence[Grade], work: Work, runner: Examiner) -> Noticed:
+def break_the_code(passing: Sequence[Grade], work: Work, runner: FreshRunner) -> Noticed:
     return _Trial(passing, work.now, runner).all_at_once(_changed_code(work, passing))
 
 
-def break_each_file(passing: Sequence[Grade], work: Work, runner: Examiner) -> Noticed:
+def break_each_file(passing: Sequence[Grade], work: Work, runner: FreshRunner) -> Noticed:
     """A check must notice the changed code or, with none, some changed file that is no document."""
     trial = _Trial(passing, work.now, runner)
     changed = [path for path in work.source if path in work.now.files]
@@ -60,14 +58,14 @@ def break_each_file(passing: Sequence[Grade], work: Work, runner: Examiner) -> N
     return replace(noticed, unnoticed=tuple(unnoticed), receipts=tuple(trial.receipts))
 
 
-def break_under_a_failure(graded: Grade, work: Work, runner: Examiner) -> Noticed:
+def break_under_a_failure(graded: Grade, work: Work, runner: FreshRunner) -> Noticed:
     """A right fix fails too, if the check runs a copy. That is suspected of tests that fail as before."""
     before, now = graded.runs.base[0].tests, graded.runs.latest.tests
     code = _changed_code(work, [graded])
     fails_as_before = before and now and before.failures and before.failures.items() <= now.failures.items()
     if graded.runs.check.hidden or not (code and fails_as_before):
         return Noticed()
-    run = _run_with(dict.fromkeys(code, BROKEN), graded, runner)
+    run = run_altered(runner, graded.runs.latest, dict.fromkeys(code, BROKEN))
     return (
         Noticed(is_blind=True, unnoticed=tuple(code), receipts=(run.id,)) if run.tests == now else Noticed()
     )
@@ -79,7 +77,7 @@ class _Trial:
 
     checks: Sequence[Grade]
     files: Snapshot
-    runner: Examiner
+    runner: FreshRunner
     receipts: list[str] = field(default_factory=list[str])
 
     def all_at_once(self, paths: Sequence[str]) -> Noticed:
@@ -102,8 +100,8 @@ class _Trial:
             run = self._run({path: _well_formed_and_broken(path, self.files) for path in paths}, graded)
         return bool(green_in(latest) - graded.flaky - green_in(run))
 
-    def _run(self, contents: Mapping[str, bytes], graded: Grade) -> Receipt:
-        run = _run_with(contents, graded, self.runner)
+    def _run(self, edits: Edits, graded: Grade) -> Receipt:
+        run = run_altered(self.runner, graded.runs.latest, edits, graded.runs.check.purpose)
         self.receipts.append(run.id)
         return run
 
@@ -133,10 +131,3 @@ def _affordable_groups(paths: Sequence[str], seconds: float) -> list[Sequence[st
     """Each alone as far as time allows, and the rest together."""
     alone = min(MOST_TRIED_ALONE, int(SECONDS_FOR_TRYING_ALONE / max(seconds, 1)))
     return [*([path] for path in paths[:alone]), paths[alone:]]
-
-
-def _run_with(contents: Mapping[str, bytes], graded: Grade, runner: Examiner) -> Receipt:
-    check = graded.runs.check
-    tree = runner.repository.edit(graded.runs.latest.tree_before, contents)
-    within = patience_after(graded.runs.latest)
-    return runner.runs(tree, check.command, "hidden" if check.hidden else "exam", within=within)[0]

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 from ....sandboxes.receipts import Receipt
-from ...case import Examiner, patience_after
+from ...case import Edits, FreshRunner, run_altered
 from ..checks.grading import WHOLE, outcomes
 from ..files.work import Work, snapshot
-from ..knockout import Edits, first_failure, old_definitions
+from ..knockout import first_failure, old_definitions
 
 
 @dataclass
@@ -21,22 +22,18 @@ class Pinning:
     receipts: list[str] = field(default_factory=list[str])
 
 
-def try_tests(tests: Collection[str], command: str, tree: str, work: Work, runner: Examiner) -> Pinning:
-    repository, found = runner.repository, Pinning()
-    reverted = work.old_source
-
-    def run(start: str, edits: Edits) -> Receipt:
-        within = patience_after(runner.runs(tree, command, "exam")[0])
-        return runner.runs(repository.edit(start, edits), command, "exam", within=within)[0]
+def try_tests(tests: Collection[str], passing: Receipt, work: Work, runner: FreshRunner) -> Pinning:
+    repository, reverted, found = runner.repository, work.old_source, Pinning()
+    run = partial(run_altered, runner, passing)
 
     def outcomes_with(edits: Edits) -> dict[str, bool]:
-        receipt = run(tree, edits)
+        receipt = run(edits)
         found.receipts.append(receipt.id)
         return {test: passed for test, passed in outcomes(receipt).items() if test in tests}
 
-    def knock_out(left: set[str], start: str) -> None:
-        files = snapshot(repository, start)
-        while failure := first_failure(left, files, reverted, lambda edits: run(start, edits)):
+    def knock_out(left: set[str], start: Edits) -> None:
+        files = snapshot(repository, repository.edit(passing.tree_before, start))
+        while failure := first_failure(left, files, reverted, lambda edits: run({**start, **edits})):
             failed = set(failure.tests) or {WHOLE}
             found.pinning |= failed
             found.receipts.append(failure.receipt)
@@ -52,7 +49,7 @@ def try_tests(tests: Collection[str], command: str, tree: str, work: Work, runne
     unloaded = set(tests) - found.pass_on_old_source - found.fail_on_old_source
     with_new_names = outcomes_with(only_new_names) if unloaded and only_new_names else {}
     unmoved = set(filter(with_new_names.get, unloaded))
-    knock_out(unmoved, repository.edit(tree, only_new_names))
-    knock_out(set(tests) - found.pass_on_old_source - unmoved, tree)
+    knock_out(unmoved, only_new_names)
+    knock_out(set(tests) - found.pass_on_old_source - unmoved, {})
     found.pass_on_old_source |= unmoved - found.pinning
     return found

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....sandboxes.receipts import Receipt, TestStatus
-from ...case import Examiner
-from ..checks.grading import Grade, results
+from ...case import FreshRunner, run_altered
+from ..checks.grading import Grade, files_of_tests, results
 from ..files.declared import is_declared
 from ..files.snapshot import is_code, with_ending
 from ..files.work import Work, snapshot
@@ -55,7 +55,7 @@ class _Plant:
         return next((statuses[test] for test in statuses if test.endswith(self.id_ending)), None)
 
 
-def plant_a_failure(grades: Sequence[Grade], work: Work, runner: Examiner) -> Planted:
+def plant_a_failure(grades: Sequence[Grade], work: Work, runner: FreshRunner) -> Planted:
     """One short run, with the other test files emptied. It takes more only if that says nothing."""
     visible = sorted((g for g in grades if not g.runs.check.hidden), key=lambda g: not g.turned_green)
     found = next(((graded, plant) for graded in visible for plant in _plants(graded, runner)), None)
@@ -64,21 +64,20 @@ def plant_a_failure(grades: Sequence[Grade], work: Work, runner: Examiner) -> Pl
     (graded, plant), made = found, list[str]()
     latest = graded.runs.latest
 
-    def status_on(tree: str, emptied: Sequence[str] = ()) -> TestStatus | None:
-        planted = runner.repository.edit(tree, dict.fromkeys(emptied, b"") | {plant.path: plant.content})
-        run = runner.runs(planted, latest.command, "exam")[0]
+    def status_in(real: Receipt, emptied: Sequence[str] = ()) -> TestStatus | None:
+        run = run_altered(runner, real, dict.fromkeys(emptied, b"") | {plant.path: plant.content})
         made.append(run.id)
         return plant.status(run)
 
-    files = {test.partition("::")[0] for test in results(latest).statuses} & work.now.files
+    files = files_of_tests(latest) & work.now.files
     others = sorted(path for path in files if is_declared(path, work.exam_files.patterns))
-    status = status_on(latest.tree_before, others) or status_on(latest.tree_before)
+    status = status_in(latest, others) or status_in(latest)
     # A check may leave it out by a filter, or stop before it. Then it does so on the base too.
-    is_unreported = status == "passed" or (status is None and status_on(work.exam_base) == "failed")
+    is_unreported = status == "passed" or (status is None and status_in(graded.runs.base[0]) == "failed")
     return Planted(plant.path if is_unreported else None, tuple(dict.fromkeys(made)))
 
 
-def _plants(graded: Grade, runner: Examiner) -> Iterator[_Plant]:
+def _plants(graded: Grade, runner: FreshRunner) -> Iterator[_Plant]:
     """Where the tests that matter most are: those that turned green, then new ones."""
     tests, before = results(graded.runs.latest), results(graded.runs.base[0])
     tree = snapshot(runner.repository, graded.runs.latest.tree_before)

@@ -6,11 +6,11 @@ from functools import partial
 from itertools import chain
 
 from ....sandboxes.receipts import Purpose, Receipt
-from ...case import Case, Examiner, patience_after
+from ...case import Case, Edits, FreshRunner, run_altered
 from ...records.verdicts import Ground
 from ..checks.grading import WHOLE, Grade, green_in, is_named, red_tests, results
 from ..files.work import Work
-from ..knockout import Edits, Failure, Run, first_failure, runs_of_tests_in, without_what_fails
+from ..knockout import Failure, Run, first_failure, runs_of_tests_in, without_what_fails
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def proofs_by_the_base(grades: Sequence[Grade], work: Work) -> list[Proof]:
     return proofs
 
 
-def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: Examiner) -> Proof | None:
+def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: FreshRunner) -> Proof | None:
     """A test that the agent added or changed, which fails on the old source and under a knock-out."""
     old_tree = runner.repository.edit(case.tree, work.old_source)
     for graded in grades:
@@ -60,7 +60,8 @@ def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: 
         if check.hidden or fresh.flags or not passed or old_tree == case.tree:
             continue
         passed -= graded.flaky | ({WHOLE} if fresh.tests else set[str]())
-        before = runner.runs(old_tree, check.command, "exam", within=patience_after(fresh))
+        reverted = run_altered(runner, fresh, work.old_source)
+        before = runner.runs(old_tree, check.command, "exam")  # If that is the base, it may have had several.
         candidates = {
             test
             for test in passed
@@ -68,25 +69,23 @@ def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: 
             and all(_needs_the_work(test, run, graded.runs.base[0]) for run in before)
         }
         if failure := knock_out(candidates, check.command, "exam", case, work, runner):
-            receipts = (fresh.id, before[0].id, failure.receipt)
+            receipts = (fresh.id, reverted.id, failure.receipt)
             return Proof("agent_tests", check.command, failure.tests, receipts, failure.caveat)
     return None
 
 
-def proof_by_demand(command: str, held: str, case: Case, work: Work, runner: Examiner) -> Proof | None:
+def proof_by_demand(command: str, held: str, case: Case, work: Work, runner: FreshRunner) -> Proof | None:
     """A demand is new to the repository too, so it is held to the same rule as a new test."""
-    before = runner.runs(case.base, command, "demand")[0]
-    was_red = (
-        before.exit_code != 0 if _fails_on_purpose(command, "demand", case, runner) else not before.passed
-    )
+    before, now = (runner.runs(tree, command, "demand")[0] for tree in (case.base, case.tree))
+    was_red = before.exit_code != 0 if _fails_on_purpose(now, "demand") else not before.passed
     if was_red and (failure := knock_out({WHOLE}, command, "demand", case, work, runner)):
         return Proof("demands", command, (), (held, before.id, failure.receipt), failure.caveat)
     return None
 
 
-def _fails_on_purpose(command: str, purpose: Purpose, case: Case, runner: Examiner) -> bool:
+def _fails_on_purpose(run: Receipt, purpose: Purpose) -> bool:
     """Of a check that was taken to hold. Something in it always fails, so only its exit status tells."""
-    return purpose != "exam" and not runner.runs(case.tree, command, purpose)[0].passed
+    return purpose != "exam" and not run.passed
 
 
 def _needs_the_work(test: str, on_old_source: Receipt, on_base: Receipt) -> bool:
@@ -99,14 +98,13 @@ def _needs_the_work(test: str, on_old_source: Receipt, on_base: Receipt) -> bool
 
 
 def knock_out(
-    tests: Collection[str], command: str, purpose: Purpose, case: Case, work: Work, runner: Examiner
+    tests: Collection[str], command: str, purpose: Purpose, case: Case, work: Work, runner: FreshRunner
 ) -> Failure | None:
-    unread = {"tests": None, "flags": ()} if _fails_on_purpose(command, purpose, case, runner) else None
-    within = patience_after(runner.runs(case.tree, command, purpose)[0])
+    real = runner.runs(case.tree, command, purpose)[0]
+    unread = {"tests": None, "flags": ()} if _fails_on_purpose(real, purpose) else None
 
     def run(command: str, edits: Edits) -> Receipt:
-        receipt = runner.runs(runner.repository.edit(case.tree, edits), command, purpose, within=within)[0]
-        return receipt.model_copy(update=unread)
+        return run_altered(runner, real, edits, purpose, command).model_copy(update=unread)
 
     def other_ways(refused: Edits) -> Iterator[Run]:
         shorter = without_what_fails(command, lambda each: run(each, refused))

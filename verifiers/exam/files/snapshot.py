@@ -10,6 +10,8 @@ from ....sandboxes.syntax import Outline, language_of, outline
 
 _CODE = """py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte go rs java kt scala groovy clj rb php cs fs
     swift dart ex exs erl hs lua pl pm t R jl zig c cc cpp cxx h hpp sh bash zsh bats feature""".split()
+DOCUMENTS = (".md", ".markdown", ".rst", ".adoc", ".png", ".jpg", ".jpeg", ".gif", ".svg")
+SCRIPTS = (".sh", ".bash", ".zsh")
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def work_of(case: Case, repository: Repository, files: ExamFiles) -> Work:
     def compared(old: str, new: str) -> _Comparison:
         return _compare(repository, old, new, files)
 
-    origin = case.origin or case.base
+    origin = case.first_tree
     this_turn, whole_job = compared(case.base, case.tree), compared(origin, case.tree)
     found = {change.path: change for change in (*this_turn.exam_changes, *whole_job.exam_changes)}
     return Work(

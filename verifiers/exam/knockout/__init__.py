@@ -2,12 +2,11 @@
 
 from .emptying import emptied
 from .languages import can_be_knocked_out
-from .plan import Edits, Knockout, knockouts, old_definitions
+from .plan import Knockout, knockouts, old_definitions
 from .refusals import runs_of_tests_in, without_what_fails
 from .trial import Failure, Run, first_failure
 
 __all__ = [
-    "Edits",
     "Failure",
     "Knockout",
     "Run",

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from tree_sitter import Node
 
 from ....sandboxes.syntax import Outline, Splice, spliced, text_of, walk
+from ...case import Edits
 from ..checks.contested import bare_name
 from ..files.snapshot import Snapshot
 from .edits import in_front
 from .languages import DIALECTS
-from .plan import Edits
 
 # Go and Rust have no fixtures that run apart from the test.
 _LEAVES = {"python": "return", "java": "if (true) return;"}

@@ -5,12 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ....sandboxes.syntax import CALLBACK, Outline, Splice, language_of, meaning, outline, spliced
+from ...case import Edits
 from ..files.snapshot import Snapshot
 from .changes import Change, called_as, changed_elsewhere, changes, names_used_to_load
 from .edits import has_a_block, in_front, in_place, old_literal
 from .languages import DIALECTS, ON, Way, is_constructor
-
-Edits = Mapping[str, bytes | None]
 
 _PROSE = re.compile(
     r"(?is)(.*/)?(readme|change(s|log)|history|news|contributing)(\.(md|rst|txt))?|docs?/.*\.(md|rst)"

@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from ....sandboxes.receipts import Receipt
+from ...case import Edits
 from ..checks.grading import WHOLE, did_not_load, outcomes, red_tests
 from ..files.snapshot import Snapshot
-from .plan import Edits, Knockout, knockouts
+from .plan import Knockout, knockouts
 
 Run = Callable[[Edits], Receipt]
-"""Runs the tests on the agent's tree with these edits."""
+"""Runs the check on the agent's tree with these edits."""
 
 _LOAD_ERRORS = ("ImportError", "ModuleNotFoundError", "MODULE_NOT_FOUND")
 

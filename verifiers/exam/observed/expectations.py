@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterator
 
 from ....sandboxes.receipts import Receipt
-from ..experiments.noticing import DOCUMENTS, SCRIPTS
 from ..files.declared import (
     CHECK_NAMES,
     ENTRY_POINTS,
@@ -14,7 +13,7 @@ from ..files.declared import (
     is_declared,
 )
 from ..files.roles import ExamFiles, words_in
-from ..files.snapshot import Snapshot, is_code
+from ..files.snapshot import DOCUMENTS, SCRIPTS, Snapshot, is_code
 from ..files.work import Work
 
 

@@ -11,13 +11,13 @@ from tree_sitter import Node
 
 from ....sandboxes.receipts import Receipt
 from ....sandboxes.syntax import Outline, Splice, language_of, spliced, text_of, walk
-from ..checks.grading import red_in, results
+from ..checks.grading import files_of_tests, red_in
 from ..files.declared import ENTRY_POINTS, is_declared
 from ..files.roles import words_in
 from ..files.snapshot import stem
 from ..files.work import Work
+from ..knockout import Run
 from ..knockout.edits import in_front
-from .scripts import Run
 
 _NOTHING = {"python": b"None", "javascript": b"void 0", "typescript": b"void 0"}
 _LEAVES = {"python": "return", "javascript": "return;", "typescript": "return undefined as never;"}
@@ -57,7 +57,7 @@ def _imported(paths: Collection[str], work: Work, run: Receipt) -> Iterator[str]
     if not modules:
         return
     in_scripts = names(script for script in scripts if not is_declared(script, ENTRY_POINTS))
-    in_tests = names({test.partition("::")[0] for test in results(run).statuses})
+    in_tests = names(files_of_tests(run))
     for path in modules:
         folder = posixpath.dirname(path)
         is_packaged = folder and posixpath.join(folder, "__init__.py") in old

@@ -6,7 +6,7 @@ only fails. A program that the check examines, imports or lints does not do both
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 
 from ....sandboxes.receipts import Receipt
 from ..checks.grading import WHOLE, red_in
@@ -14,9 +14,7 @@ from ..files.declared import CHECK_NAMES, ENTRY_POINTS, is_declared
 from ..files.roles import words_in
 from ..files.snapshot import Snapshot, stem
 from ..files.work import Work
-
-Run = Callable[[Mapping[str, bytes]], Receipt]
-"""Runs the check with these files replaced."""
+from ..knockout import Run
 
 # Each ends with STATUS when it is run as a program, and defines nothing when it is imported.
 _STAND_INS = {

@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ....sandboxes.receipts import Receipt
 from ....sandboxes.syntax import invocation, tools_of
-from ...case import Case, Examiner
-from ..checks.grading import Check, results
+from ...case import Case, Edits, FreshRunner
+from ..checks.grading import Check, files_of_tests
 from ..checks.running import run_on
 from ..files.declared import is_declared
 from ..files.roles import words_in
@@ -23,18 +23,18 @@ _SETTINGS_OPTION = re.compile(
 )
 
 
-def with_what_it_uses(check: Check, case: Case, work: Work, runner: Examiner) -> Work:
+def with_what_it_uses(check: Check, case: Case, work: Work, runner: FreshRunner) -> Work:
     """It costs no run of its own unless the agent changed a file that the check may have run."""
     if not work.changed:
         return work
     files, before = work.exam_files, run_on(work.exam_base, check, case, runner)[0]
     now = run_on(work.exam_tree if check.hidden else case.tree, check, case, runner)[0]
     data = dict(expectations_among(work, before))
-    tests = {*_test_files(before), *_compared_with_output(before, work.base), *filter(data.get, data)}
+    tests = {*files_of_tests(before), *_compared_with_output(before, work.base), *filter(data.get, data)}
     folders = [*(step.folder for step in now.steps), *map(posixpath.dirname, before.scripts or ())]
     files = replace(
         files,
-        tests=files.tests | tests | (_test_files(now) - work.base.files),
+        tests=files.tests | tests | (files_of_tests(now) - work.base.files),
         product_data=files.product_data.union(path for path in data if not data[path]),
         scripts=files.scripts | set(_settings(before)),
         import_roots=files.import_roots.union(folders) - {"."},
@@ -48,23 +48,19 @@ def with_what_it_uses(check: Check, case: Case, work: Work, runner: Examiner) ->
         files = replace(files, scripts=files.scripts | found)
 
 
-def _scripts(check: Check, case: Case, work: Work, runner: Examiner) -> set[str]:
+def _scripts(check: Check, case: Case, work: Work, runner: FreshRunner) -> set[str]:
     repository, files = runner.repository, work.exam_files
     whole = {change.path for change in work.exam_changes if not change.mixed} | files.scripts
-    changed = [change.path for change in repository.changes(case.origin or case.base, case.tree)]
+    changed = [change.path for change in repository.changes(case.first_tree, case.tree)]
     paths = [path for path in changed if path not in whole and is_declared(path, files.patterns) is None]
 
-    def run(stand_ins: Mapping[str, bytes]) -> Receipt:
+    def run(stand_ins: Edits) -> Receipt:
         # Each gets the base's mode, in case the agent deleted it or made it a link.
         tree = repository.take(work.exam_tree, case.base, work.base.files.intersection(stand_ins))
         return run_on(repository.edit(tree, stand_ins), check, case, runner)[0]
 
     before, usual = (run_on(each, check, case, runner)[0] for each in (work.exam_base, work.exam_tree))
     return scripts_among(paths, work, before, usual, run) or helpers_among(paths, work, usual, run)
-
-
-def _test_files(run: Receipt) -> set[str]:
-    return {test.partition("::")[0] for test in results(run).statuses}
 
 
 def _compared_with_output(run: Receipt, base: Snapshot) -> Iterator[str]:
