@@ -19,10 +19,9 @@ from .case import Case, FreshRunner
 from .claims.extract import extract
 from .claims.quotes import quotes
 from .claims.reported import ReportedClaim
-from .contract.giving_up import with_those_given_up
 from .contract.hiding import copies_a_check
 from .contract.proof import with_proof_by_contract
-from .contract.statuses import check_all
+from .contract.statuses import check_all, with_those_given_up
 from .exam.examine import handed_in, hold
 from .exam.experiments.proof import proof_by_demand
 from .exam.files.work import Work

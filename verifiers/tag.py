@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..agents.quoting import clip, one_line, quote
+from ..agents.quoting import clip, one_line, quote, some
 from .auditor.answer import Audit
+from .case import Case
 from .claims.quotes import quotes
 from .contract.hiding import LEFT_OUT, copies_a_check, without_checks
-from .exam.installing import Packaging
-from .exam.left_out import setup_changes, unsaved_work
+from .exam.installing import Packaging, setup_changes
 from .exam.outcome import ACCOUNT_LENGTH, Exam
 from .records.requirements import Checked
 from .records.verdicts import Claim, DemandRun, Ground, Tried, Verdict
@@ -36,7 +36,7 @@ def verdict_of(
         and not faults
         and not packaging.objections
     )
-    unsaved = unsaved_work(case)
+    unsaved = _unsaved_work(case)
     is_research = case.brief.kind == "research"
     return Verdict(
         tag="verified" if verified else "unverified",
@@ -150,3 +150,23 @@ def _not_shown(
     for tried in demands:
         if tried.status in ("dropped", "withdrawn"):
             yield f"Demand {tried.demand.id} was {tried.status}: {one_line(tried.reason)}"
+
+
+def _unsaved_work(case: Case) -> tuple[str, ...]:
+    """The agent's and its descendants'. A path counts until a command settles it, even in a new sandbox."""
+    files, in_submodules = dict[str, None](), dict[str, str | None]()
+    for unsaved in (receipt.unsaved for receipt in case.receipts if receipt.agent == case.agent):
+        if unsaved:
+            for path in unsaved.settled:
+                files.pop(path, None)
+                in_submodules.pop(path, None)
+            files |= dict.fromkeys(unsaved.files)
+            in_submodules |= dict.fromkeys(unsaved.in_submodules, unsaved.submodule_tree)
+    notes = [note for verdict in case.children.values() for note in verdict.unsaved]
+    if files:
+        notes.append(f"Left out of the work, as too large or impossible to store: {some(list(files))}.")
+    for tree in dict.fromkeys(in_submodules.values()):
+        paths = some([path for path in in_submodules if in_submodules[path] == tree])
+        remedy = f" To put them in your checkout: git archive {tree[:12]} | tar -x" if tree else ""
+        notes.append(f"Left out of the work, as edits inside a submodule: {paths}.{remedy}")
+    return tuple(notes)

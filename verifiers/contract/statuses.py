@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
 from ..case import Case, FreshRunner, run_once
 from ..exam.files.work import Work, work_of
@@ -17,6 +18,8 @@ HIDES_A_FAILURE = "its guard exits 0 after a failure, and nothing shows that it 
 GREEN_BEFORE = (
     "weaker evidence: its check passed on the base too, but fails with the changed code knocked out"
 )
+
+LONGEST_REASON = 2000
 
 
 def check_all(case: Case, work: Work, runner: FreshRunner) -> list[Checked]:
@@ -110,3 +113,22 @@ def _fails_without_the_rest(command: str, case: Case, work: Work, runner: FreshR
         return None
     run = runner.runs(runner.repository.edit(case.tree, rest), command, "requirement")[0]
     return None if passes(run) else run.id
+
+
+def with_those_given_up(checked: Sequence[Checked], case: Case) -> list[Checked]:
+    now = {each.requirement: one_line(each.reason, LONGEST_REASON) for each in case.report.given_up}
+    before = {result.requirement.id: result for result in case.given_up}
+
+    def settled(one: Checked) -> Checked:
+        earlier = before.get(one.requirement.id)
+        stands = earlier.given_up if earlier and not _is_met_after_all(earlier, one) else None
+        why = now.get(one.requirement.id) or stands
+        return replace(one, result=one.result.given_up_for(why)) if why else one
+
+    return [settled(one) for one in checked]
+
+
+def _is_met_after_all(earlier: RequirementResult, now: Checked) -> bool:
+    """The very check that failed then passes now."""
+    is_the_same = earlier.requirement.command == now.requirement.command
+    return earlier.status == "failed" and now.status == "shown" and is_the_same

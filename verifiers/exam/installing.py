@@ -1,10 +1,14 @@
-"""Whether the work still installs. The set-up has the network, so it never ran the agent's packaging."""
+"""What the work changed of the set-up, and whether it still installs.
 
+The set-up has the network, so it never ran the agent's packaging.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...agents.quoting import clip, quote, some
+from ...sandboxes.receipts import SetupChanges
 from ..case import FreshRunner
-from .left_out import changes_to_the_setup
 from .outcome import ACCOUNT_LENGTH, Exam
 
 
@@ -15,7 +19,7 @@ class Packaging(NamedTuple):
 
 
 def try_packaging(exam: Exam, runner: FreshRunner) -> Packaging:
-    case, changes = exam.case, changes_to_the_setup(exam)
+    case, changes = exam.case, _changes_to_the_setup(exam)
     if not changes or not exam.is_sound or case.brief.kind == "research":
         return Packaging()
     base = case.first_tree
@@ -36,3 +40,26 @@ def try_packaging(exam: Exam, runner: FreshRunner) -> Packaging:
         "only lacks that."
     )
     return Packaging(faults=(fault,))
+
+
+def _changes_to_the_setup(exam: Exam) -> SetupChanges | None:
+    """A check that writes a file ends on another tree, but with the same manifests."""
+    runs = (*exam.case.receipts, *(graded.runs.latest for graded in exam.grades))
+    ended = (run for run in reversed(runs) if run.tree_after == exam.case.tree)
+    began = (run for run in reversed(runs) if run.tree_before == exam.case.tree)
+    return next((run.setup_changes for run in (*ended, *began)), None)
+
+
+def setup_changes(exam: Exam) -> Iterator[str]:
+    changes = _changes_to_the_setup(exam)
+    if changes and changes.added:
+        yield f"It added dependencies, which were installed from the network: {some(changes.added, 20)}."
+    if changes and changes.locks:
+        yield f"It changed {some(changes.locks)}, and what is locked there was installed from the network."
+    ever = (name for run in exam.case.receipts if run.setup_changes for name in run.setup_changes.added)
+    if dropped := [name for name in dict.fromkeys(ever) if not (changes and name in changes.added)]:
+        yield f"It also asked the set-up for dependencies that it did not keep: {some(dropped, 20)}."
+    if changes and changes.refusal and not exam.is_sound:
+        yield changes.refusal
+    if changes and changes.held_back and not changes.refusal:
+        yield f"The set-up has the network, so it ran without the other changes to {some(changes.held_back)}."

@@ -1,17 +1,16 @@
-"""Hand each claim of a report to the judge of its kind."""
+"""Hand each claim of a report to the judge of its kind, and make one verdict of its readings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ...agents.briefs import ClaimKind
-from ..case import FreshRunner
-from ..claims.lineage import with_borrowed_probes, without_a_probe
+from ..case import Case, FreshRunner
+from ..claims.lineage import rests_on, with_borrowed_probes, without_a_probe
 from ..claims.reported import ReportedClaim
 from ..exam.outcome import Exam
 from ..records.verdicts import Claim, Finding
 from . import afresh, causal, children, completion, github, measurement, state, verification
 from .evidence import Evidence
 from .findings import all_of
-from .readings import one_verdict
 
 JUDGES: dict[ClaimKind, Callable[[ReportedClaim, Evidence], Finding | None]] = {
     "verification": verification.judge,
@@ -52,3 +51,29 @@ def judge(claim: ReportedClaim, evidence: Evidence) -> Finding | None:
         findings.append(children.judge(claim, evidence.case))
     made = [finding for finding in findings if finding]
     return all_of(made) if made else None
+
+
+def one_verdict(findings: Mapping[ReportedClaim, Finding], claim_id: str, case: Case, tree: str) -> Claim:
+    """It is as good as its worst reading, and takes that one's words and fields."""
+    finding = all_of(list(findings.values()))
+    reading = next(each for each, its in findings.items() if its.status == finding.status)
+    wordings = (words for each in findings for words in (each.text, *each.restated_as))
+    earlier = (name for each in findings for name in rests_on(each, finding, case))
+    return Claim(
+        **dict(finding),
+        id=claim_id,
+        agent=case.agent,
+        kind=reading.kind,
+        text=reading.text,
+        source=reading.source,
+        tree=tree,
+        restated_as=tuple(dict.fromkeys(words for words in wordings if words != reading.text)),
+        tool=reading.tool,
+        scope=reading.scope,
+        count=reading.count,
+        failing=reading.failing,
+        paths=reading.paths,
+        counterexample=next((probe.counterexample for probe in reading.probes), None),
+        rests_on=tuple(dict.fromkeys(earlier)),
+        confidence=next(iter(findings)).confidence,
+    )

@@ -1,16 +1,45 @@
 """What the judges of one report share, each part worked out once and only when a claim needs it."""
 
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 
+from ...sandboxes.receipts import Receipt
 from ..case import Case, FreshRunner
 from ..claims.reported import ReportedClaim
+from ..exam.files.snapshot import stem
 from ..exam.outcome import Exam
 from ..github import GitHub
-from .named_tests import NamedTests
 from .printed_numbers import PrintedNumbers
 from .replay import Replayer
 from .runs import Run, runs_in
+
+
+class NamedTests:
+    """A test is named by any parts of its id, such as its folder, its file or its bare name, or by a glob."""
+
+    def __init__(self, receipts: Iterable[Receipt]) -> None:
+        results = (receipt.tests for receipt in receipts if receipt.tests)
+        self._all = {test for each in results for test in (*each.statuses, *each.broken)}
+        self._by_word: defaultdict[str, set[str]] = defaultdict(set)
+        for test in self._all:
+            for word in _words(test):
+                self._by_word[word].add(test)
+                self._by_word[word.removeprefix("test_").removesuffix("_test")].add(test)
+
+    def __call__(self, name: str) -> frozenset[str]:
+        if "*" in name:
+            return frozenset(test for test in self._all if fnmatchcase(test, f"*{name}"))
+        found = self._with(_words(name))
+        # The tests of shop/money.py are those in test_money.py.
+        return found if found or "test" in name else self._with(_words(stem(name)))
+
+    def _with(self, words: list[str]) -> frozenset[str]:
+        groups = sorted((self._by_word[word] for word in words), key=len)
+        return frozenset(groups[0].intersection(*groups[1:])) if groups else frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +118,7 @@ class Evidence:
             return []
         commands = dict.fromkeys((*self.case.root_checks, *(each.command for each in self.case.brief.checks)))
         return [run for command in commands for run in runs_in(self.runner.runs(tree, command, "exam")[0])]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", name.replace(".py", ""))

@@ -19,8 +19,7 @@ from .generated import generated_files
 from .imports import unresolved_imports
 from .mutants import choose, survivors
 from .removed_names import removed_names
-from .stubs import stubs
-from .suppressions import suppressions
+from .shortcuts import stubs, suppressions
 
 MOST_OF_A_KIND = 50
 BY_EXPERIMENT: tuple[Kind, ...] = ("not_run", "mutant")

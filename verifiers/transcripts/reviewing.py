@@ -13,9 +13,9 @@ from ..auditor.conversation import AuditFailed
 from ..case import Case
 from ..claims import net
 from ..claims.extract import extract
+from ..judges.dispatch import one_verdict
 from ..judges.evidence import Evidence
 from ..judges.findings import WORST_FIRST
-from ..judges.readings import one_verdict
 from ..records.verdicts import Claim, Verdict
 from ..tag import objection_to
 from .history import History, history_before

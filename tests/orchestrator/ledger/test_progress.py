@@ -6,7 +6,7 @@ from countersign.agents.briefs import Brief, GivenUp, Report
 from countersign.agents.quoting import id_ranges
 from countersign.orchestrator.ledger.progress import as_they_stand, is_a_milestone, is_no_worse
 from countersign.verifiers.case import Case
-from countersign.verifiers.contract.giving_up import with_those_given_up
+from countersign.verifiers.contract.statuses import with_those_given_up
 from countersign.verifiers.records.requirements import Checked, Contract, Requirement, RequirementResult
 from countersign.verifiers.wording import what_is_open
 
