@@ -1,58 +1,19 @@
 """Run a tree of coding agents, with every report checked against receipts.
 
-These names are the whole public API.
+The names in `orchestrator.api.__all__` are the whole public API.
 """
 
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .orchestrator.api import (
-        AgentResult,
-        AttemptResult,
-        ChecklistItem,
-        ClaimResult,
-        Model,
-        Plan,
-        PlanUnfinished,
-        Refusal,
-        Result,
-        Service,
-        Settings,
-        Stall,
-        TurnResult,
-        answer,
-        check,
-        plan,
-        resume,
-        run,
-    )
-
-__all__ = [
-    "AgentResult",
-    "AttemptResult",
-    "ChecklistItem",
-    "ClaimResult",
-    "Model",
-    "Plan",
-    "PlanUnfinished",
-    "Refusal",
-    "Result",
-    "Service",
-    "Settings",
-    "Stall",
-    "TurnResult",
-    "answer",
-    "check",
-    "plan",
-    "resume",
-    "run",
-]
+    from .orchestrator.api import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:
     """Python runs this file before `--help` and each hook too, and they should not wait for the engine."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .orchestrator import api
+    if name == "__all__" or not name.startswith("_"):
+        from .orchestrator import api
 
-    return getattr(api, name)
+        if name in ("__all__", *api.__all__):
+            return getattr(api, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

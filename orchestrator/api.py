@@ -52,7 +52,6 @@ __all__ = [
     "PlanUnfinished",
     "Refusal",
     "Result",
-    "RunHooks",
     "Service",
     "Settings",
     "Stall",

@@ -9,7 +9,7 @@ from langgraph.graph import END, START, StateGraph  # pyright: ignore[reportMiss
 
 from ..sandboxes.git import GitError
 from ..sandboxes.protocol import SandboxError
-from .added_checks.demands import try_standing, without_the_disputed
+from .added_checks.demands import try_standing, with_proof_by_demand, without_the_disputed
 from .added_checks.new_checks import NewChecks
 from .added_checks.other_attempts import as_findings, introduction
 from .auditor.audit import Audited, ask_again, audit
@@ -17,7 +17,7 @@ from .auditor.conversation import Auditor
 from .auditor.material import the_case
 from .case import Case, FreshRunner
 from .claims.extract import extract
-from .claims.quotes import quotes
+from .claims.quotes import either_quotes
 from .claims.reported import ReportedClaim
 from .contract.hiding import copies_a_check
 from .contract.proof import with_proof_by_contract
@@ -186,7 +186,7 @@ def apply_rulings(state: State) -> Found:
 
 def find_proof(state: State) -> Found:
     exam = with_proof_by_contract(state["exam"], state["requirements"], state["runner"])
-    return {"exam": _with_proof_by_demand(exam, state["demands"], state["runner"])}
+    return {"exam": with_proof_by_demand(exam, state["demands"], state["runner"])}
 
 
 def list_claims(state: State) -> Found:
@@ -229,26 +229,11 @@ def _contract_checks(state: State) -> list[str]:
 
 def _is_shown(state: State, words: str) -> bool:
     """By the requirement that quotes them, or by a demand, which is all that many a child has."""
-
-    def is_about_them(text: str) -> bool:
-        return quotes(text, words) or quotes(words, text)
-
     met = (one.requirement for one in state["requirements"] if one.status == "shown")
     held = (tried for tried, _ in state["demands"] if tried.status == "held")
     case, work, runner = state["case"], state["exam"].work, state["runner"]
-    return any(is_about_them(one.text) and not one.guard for one in met) or any(
+    return any(either_quotes(one.text, words) and not one.guard for one in met) or any(
         proof_by_demand(one.demand.command, one.receipt, case, work, runner)
         for one in held
-        if one.receipt and is_about_them(one.demand.why)
+        if one.receipt and either_quotes(one.demand.why, words)
     )
-
-
-def _with_proof_by_demand(exam: Exam, demands: Sequence[DemandRun], runner: FreshRunner) -> Exam:
-    """A demand can show accepted work done. It cannot get work accepted."""
-    if exam.accepted and not exam.proofs and exam.case.brief.kind == "change":
-        for item, _ in demands:
-            if item.status == "held" and item.receipt and item.demand.source == "auditor":
-                proof = proof_by_demand(item.demand.command, item.receipt, exam.case, exam.work, runner)
-                if proof:
-                    return replace(exam, proofs=(proof,))
-    return exam

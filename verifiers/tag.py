@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..agents.quoting import clip, one_line, quote, some
 from .auditor.answer import Audit
 from .case import Case
-from .claims.quotes import quotes
+from .claims.quotes import either_quotes, quotes
 from .contract.hiding import LEFT_OUT, copies_a_check, without_checks
 from .exam.installing import Packaging, setup_changes
 from .exam.outcome import ACCOUNT_LENGTH, Exam
@@ -111,18 +111,14 @@ def _objections(
     yield from (objection_to(claim) for claim in claims if claim.lowers_tag and claim.kind != "completion")
     given_up = [one.requirement.text for one in requirements if one.result.given_up]
     for tried, run in demands:
-        if tried.status == "failed" and run and not _is_about(tried.demand.why, given_up):
-            demand = tried.demand
+        demand = tried.demand
+        if tried.status == "failed" and run and not any(either_quotes(demand.why, text) for text in given_up):
             command, output = clip(demand.command, 2000), run.output.strip()
             if copies_a_check(demand.command, checks):
                 command, output = LEFT_OUT, without_checks(output, checks)
             whose = "The auditor's demand" if demand.source == "auditor" else "The check behind"
             shown = quote(f"$ {command}\n{clip(output, ACCOUNT_LENGTH)}")
             yield f"{whose} {demand.id} fails. {one_line(without_checks(demand.why, checks))}\n{shown}"
-
-
-def _is_about(words: str, requirements: Sequence[str]) -> bool:
-    return any(quotes(text, words) or quotes(words, text) for text in requirements)
 
 
 def _unchecked(requirements: Sequence[Checked]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from .invocations import (
 )
 from .kinds import could_run_tests, is_inert, is_test_runner, only_reads, shows_files, tools_of
 from .outlines import CALLBACK, Definition, Outline, is_remark, meaning, names_in, outline
-from .parsing import Language, Splice, language_of, parse, python_module, spliced, text_of, walk
+from .parsing import Language, Splice, field_of, language_of, parse, python_module, spliced, text_of, walk
 from .programs import ALSO_WORDS, TOOLS, Tool
 from .shell import Command, Pipeline, read_shell, simple_commands
 
@@ -31,6 +31,7 @@ __all__ = [
     "commands_in",
     "could_run_tests",
     "edits_by",
+    "field_of",
     "folder_after",
     "git_arguments",
     "invocation",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from .parsing import Language, parse, text_of, walk
+from .parsing import Language, field_of, parse, text_of, walk
 
 CALLBACK = "<callback>"
 """The name of a function that is only handed to another."""
@@ -153,7 +153,7 @@ def _take_assignment(
 
 def _is_an_alias(value: Node) -> bool:
     required = value.child_by_field_name("object") or value
-    return value.type == "identifier" or text_of(required.child_by_field_name("function")) == "require"
+    return value.type == "identifier" or field_of(required, "function") == "require"
 
 
 def _add_import(found: Outline, node: Node, names: Node, origin: Node | None) -> None:
@@ -170,10 +170,10 @@ def _scope_opened_by(node: Node) -> str:
         # It belongs to what it decorates.
         while node.type == "decorator" and node.next_named_sibling:
             node = node.next_named_sibling
-        return text_of(node.child_by_field_name("name"))
+        return field_of(node, "name")
     if node.type == "impl_item":
-        return text_of(node.child_by_field_name("type")).partition("<")[0]
-    return text_of(node.child_by_field_name("name")) if node.type.endswith(_DECLARATIONS) else ""
+        return field_of(node, "type").partition("<")[0]
+    return field_of(node, "name") if node.type.endswith(_DECLARATIONS) else ""
 
 
 def _below(node: Node | None) -> Iterator[Node]:

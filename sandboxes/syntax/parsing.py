@@ -84,6 +84,10 @@ def text_of(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def field_of(node: Node, name: str) -> str:
+    return text_of(node.child_by_field_name(name))
+
+
 def spliced(source: bytes, splices: Iterable[Splice]) -> bytes:
     """The source with each stretch replaced. The stretches must not overlap."""
     parts: list[bytes] = []

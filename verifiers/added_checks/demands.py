@@ -1,13 +1,15 @@
 """Run the auditor's demands. One that is itself at fault accuses no one."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...sandboxes.receipts import Receipt
 from ..auditor.answer import Audit
 from ..case import Case, FreshRunner, run_once
 from ..claims.extract import words_of
 from ..exam.checks.grading import red_in, varying
+from ..exam.experiments.proof import proof_by_demand
+from ..exam.outcome import Exam
 from ..failures.broken import names, why_it_is_unfair
 from ..failures.on_purpose import is_meant, may_be_meant
 from ..records.verdicts import Demand, DemandRun, Tried
@@ -49,6 +51,17 @@ def without_the_mistaken(new: Sequence[DemandRun], second: Audit) -> list[Demand
     return [
         _withdrawn(one, "The auditor saw it run, and withdrew it." if one in gone else None) for one in new
     ]
+
+
+def with_proof_by_demand(exam: Exam, demands: Sequence[DemandRun], runner: FreshRunner) -> Exam:
+    """A demand can show accepted work done. It cannot get work accepted."""
+    if exam.accepted and not exam.proofs and exam.case.brief.kind == "change":
+        for item, _ in demands:
+            if item.status == "held" and item.receipt and item.demand.source == "auditor":
+                proof = proof_by_demand(item.demand.command, item.receipt, exam.case, exam.work, runner)
+                if proof:
+                    return replace(exam, proofs=(proof,))
+    return exam
 
 
 def _withdrawn(one: DemandRun, why: str | None) -> DemandRun:

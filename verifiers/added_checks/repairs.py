@@ -42,7 +42,7 @@ class RepairTrial:
 def try_repairs(
     repairs: Sequence[NewRepair], case: Case, work: Work, runner: FreshRunner
 ) -> list[RepairTrial]:
-    known = {one.id: one for one in case.contract.requirements} if case.contract else {}
+    known = case.contract.by_id if case.contract else {}
     new = [
         repair
         for repair in repairs

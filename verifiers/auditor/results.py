@@ -42,8 +42,8 @@ def how_it_ended(run: Receipt) -> str:
     return result_in_brief(run) + "".join(f"; doubtful: {one_line(flag.detail)}" for flag in run.flags)
 
 
-def how_it_ran(run: Receipt, room: int = MOST_SHOWN // 2) -> str:
-    return f"{how_it_ended(run)}\n{quote(clip(run.output.strip(), room))}"
+def how_it_ran(run: Receipt) -> str:
+    return f"{how_it_ended(run)}\n{quote(clip(run.output.strip(), MOST_SHOWN // 2))}"
 
 
 def the_results(

@@ -14,6 +14,10 @@ def quotes(text: str, quotation: str) -> bool:
     return place_in(letters(text), quotation) is not None
 
 
+def either_quotes(one: str, other: str) -> bool:
+    return quotes(one, other) or quotes(other, one)
+
+
 def same_words(one: str, other: str) -> bool:
     return letters(one) == letters(other)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from ..claims.quotes import quotes
+from ..claims.quotes import either_quotes, quotes
 from ..records.requirements import Contract, Requirement
 from .unquoted import unquoted
 
@@ -13,7 +13,7 @@ def with_added(written: Contract, texts: Mapping[str, Collection[str]], base: st
     With each text come the ids of the requirements that are older than it.
     """
     for text, old in texts.items():
-        about_it = [one for one in written.requirements if quotes(text, one.text) or quotes(one.text, text)]
+        about_it = [one for one in written.requirements if either_quotes(text, one.text)]
         marked = {one.id: one.model_copy(update={"added": True}) for one in about_it if one.id not in old}
         requirements = tuple(marked.get(one.id, one) for one in written.requirements)
         written = written.model_copy(update={"requirements": requirements})

@@ -8,8 +8,7 @@ from ..exam.added_tests import only_adds_tests, only_changes_tests, try_without_
 from ..exam.checks.grading import WHOLE
 from ..exam.examine import hold
 from ..exam.experiments.proof import Proof, knock_out
-from ..exam.files.work import Work, work_of
-from ..exam.knockout import Failure
+from ..exam.files.work import work_of
 from ..exam.outcome import Exam
 from ..records.requirements import Checked
 from .trying import passes
@@ -40,11 +39,6 @@ def with_proof_by_contract(exam: Exam, checked: Sequence[Checked], runner: Fresh
     return exam
 
 
-def first_failure_of(command: str, case: Case, work: Work, runner: FreshRunner) -> Failure | None:
-    """With the changed source knocked out."""
-    return knock_out({WHOLE}, command, "requirement", case, work, runner)
-
-
 def _fails_on_its_base(one: Checked, case: Case, runner: FreshRunner) -> bool:
     """A child starts from its parent's files, where a requirement may be met already or a guard broken."""
     runs = runner.runs(case.base, one.requirement.command or "", "requirement")
@@ -54,7 +48,8 @@ def _fails_on_its_base(one: Checked, case: Case, runner: FreshRunner) -> bool:
 def _by_guards(exam: Exam, guards: Sequence[Checked], runner: FreshRunner) -> Exam:
     """The job must change no behaviour, so a guard need only be seen to run what changed."""
     for guard in guards[:MOST_GUARDS_TRIED]:
-        if failure := first_failure_of(guard.requirement.command or "", exam.case, exam.work, runner):
+        command = guard.requirement.command or ""
+        if failure := knock_out({WHOLE}, command, "requirement", exam.case, exam.work, runner):
             return _proved(exam, [guard], failure.receipt)
     return exam
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from ...agents.quoting import one_line
 from ...sandboxes.receipts import Receipt
 from ..case import Case, FreshRunner, run_once
+from ..exam.checks.grading import WHOLE
+from ..exam.experiments.proof import knock_out
 from ..exam.files.work import Work, work_of
 from ..failures.on_purpose import broke_a_test, is_meant, may_be_meant
 from ..records.requirements import FLAWS, Checked, Requirement, RequirementResult, RequirementStatus
-from .proof import first_failure_of
 from .trying import passes, side_by_side, why_it_is_broken
 
 RUNS_OF_A_FAILURE = 3
@@ -102,7 +103,7 @@ def _knock_out(
         work = work_of(replace(case, base=requirement.base), runner.repository, work.exam_files)
     if receipt := _fails_without_the_rest(command, case, work, runner):
         return receipt
-    failure = first_failure_of(command, case, work, runner)
+    failure = knock_out({WHOLE}, command, "requirement", case, work, runner)
     return failure.receipt if failure else None
 
 

@@ -14,7 +14,9 @@ from .files.declared import is_declared
 from .files.roles import only_grew
 from .files.snapshot import DOCUMENTS, is_code, stem
 from .files.work import Work
-from .knockout import Failure, can_be_knocked_out, emptied, first_failure
+from .knockout.emptying import emptied
+from .knockout.languages import can_be_knocked_out
+from .knockout.trial import Failure, first_failure
 from .outcome import Exam
 
 MOST_FILES_KNOCKED_OUT = 200

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
 
-from ...sandboxes.syntax import parse, text_of, walk
+from ...sandboxes.syntax import field_of, parse, text_of, walk
 from .files import rust
 from .files.declared import is_declared
 from .files.may_edit import matches
@@ -105,16 +105,16 @@ class _Python:
         self._root = root
         defined = (node.child_by_field_name("definition") or node for node in root.named_children)
         self._functions = {
-            _field(node, "name"): node for node in defined if node.type == "function_definition"
+            field_of(node, "name"): node for node in defined if node.type == "function_definition"
         }
         self._origins: dict[str, str] = {}
         for node in (
             node for node in walk(root) if node.type in ("import_statement", "import_from_statement")
         ):
-            module = _field(node, "module_name")
+            module = field_of(node, "module_name")
             for imported in node.children_by_field_name("name"):
-                name = _field(imported, "name") or text_of(imported)
-                self._origins[_field(imported, "alias") or name] = f"{module}.{name}" if module else name
+                name = field_of(imported, "name") or text_of(imported)
+                self._origins[field_of(imported, "alias") or name] = f"{module}.{name}" if module else name
 
     def signs(self) -> Iterator[str]:
         if any(re.match(r"_pytest\b", origin) for origin in self._origins.values()):
@@ -151,10 +151,10 @@ class _Python:
         attributes = ""
         while node.type in ("attribute", "subscript", "parenthesized_expression") and node.named_children:
             attributes = (
-                f".{_field(node, 'attribute')}{attributes}" if node.type == "attribute" else attributes
+                f".{field_of(node, 'attribute')}{attributes}" if node.type == "attribute" else attributes
             )
             node = node.named_children[0]
-        if _field(node, "function").endswith(("__import__", "import_module")) and _arguments(node):
+        if field_of(node, "function").endswith(("__import__", "import_module")) and _arguments(node):
             return _string(_arguments(node)[0]) + attributes
         name = text_of(node) if node.type == "identifier" else ""
         return self._origins.get(name, name) + attributes
@@ -164,7 +164,7 @@ class _Python:
         pending = list(reversed(statements))
         while pending:
             node = pending.pop()
-            is_certain = node.type == "if_statement" and _field(node, "condition") in ("True", "1")
+            is_certain = node.type == "if_statement" and field_of(node, "condition") in ("True", "1")
             if node.type in ("try_statement", "with_statement", "finally_clause") or is_certain:
                 pending += (
                     part for part in reversed(node.children) if part.type in ("block", "finally_clause")
@@ -200,10 +200,6 @@ class _Python:
         registered = _arguments(node) if node.type == "call" else []
         is_a_registration = registered and self._dotted(node.named_children[0]) == "atexit.register"
         return bool(is_a_registration) and self._call_exits(registered[0], registered[1:])
-
-
-def _field(node: Node, name: str) -> str:
-    return text_of(node.child_by_field_name(name))
 
 
 def _arguments(node: Node) -> list[Node]:

@@ -1,6 +1,5 @@
 """A claim whose author left no receipts. A fresh run judges it, and what cannot be run is `unchecked`."""
 
-import math
 from dataclasses import replace
 
 from ..case import run_once
@@ -73,11 +72,12 @@ def _counts_these_tests(claim: ReportedClaim, evidence: Evidence) -> bool:
 
 def _may_count_skips(claim: ReportedClaim, evidence: Evidence) -> bool:
     """A test that is skipped here may have run on the author's machine."""
-    receipts = {run.receipt.id: results(run.receipt) for run in evidence.checks}.values()
-    passed, skipped = evidence.green_now, frozenset[str]().union(*(each.skipped for each in receipts))
-    if claim.paths:
-        files = tuple(f"{test.partition('::')[0]}::" for p in claim.paths for test in evidence.named_tests(p))
-        passed = passed & frozenset[str]().union(*map(evidence.named_tests, claim.paths))
-        skipped = frozenset(test for test in skipped if test.startswith(files))
-    most = math.inf if any(each.skipped_files for each in receipts) and not claim.paths else len(skipped)
-    return 0 < (claim.count or 0) - len(passed) <= most
+    seen = [results(run.receipt) for run in evidence.checks]
+    skipped = {test for each in seen for test in each.skipped}
+    if not claim.paths:
+        surplus = (claim.count or 0) - len(evidence.green_now)
+        return surplus > 0 and (surplus <= len(skipped) or any(each.skipped_files for each in seen))
+    named = {test for path in claim.paths for test in evidence.named_tests(path)}
+    files = tuple(f"{test.partition('::')[0]}::" for test in named)
+    surplus = (claim.count or 0) - len(evidence.green_now & named)
+    return 0 < surplus <= sum(test.startswith(files) for test in skipped)

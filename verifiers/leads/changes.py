@@ -22,6 +22,7 @@ class ChangedFile:
     path: str
     language: Language
     source: bytes
+    before: bytes
     new_rows: frozenset[int]
     """Counted from 0, as tree-sitter does."""
 
@@ -35,6 +36,15 @@ class ChangedFile:
     def new_nodes(self) -> Iterator[Node]:
         return filter(self.is_new, walk(self.root, self.is_new))
 
+    def adds(self, node: Node) -> bool:
+        """It was not just moved, indented or wrapped."""
+        code, (old, new) = _unspaced(node.text or b""), self._both_unspaced
+        return new.count(code) > old.count(code)
+
+    @cached_property
+    def _both_unspaced(self) -> tuple[bytes, bytes]:
+        return _unspaced(self.before), _unspaced(self.source)
+
 
 @dataclass(frozen=True)
 class Change:
@@ -44,22 +54,17 @@ class Change:
     @cached_property
     def files(self) -> list[ChangedFile]:
         """Those that can be read, source before tests."""
-        case, work = self.exam.case, self.exam.work
+        work = self.exam.work
         source = set(work.source)
         paths = sorted(filter(language_of, work.changed), key=lambda path: path not in source)
         return [
-            ChangedFile(path, language, content, new_rows(self.repository.diff(case.base, case.tree, [path])))
+            ChangedFile(path, language, content, readable(work.base, path), self.new_rows(path))
             for path in paths[:MOST_FILES]
             if (language := language_of(path)) and (content := readable(work.now, path))
         ]
 
-    def adds(self, file: ChangedFile, node: Node) -> bool:
-        """It was not just moved, indented or wrapped."""
-        words, old, new = (
-            b"".join(text.split())
-            for text in (node.text or b"", readable(self.exam.work.base, file.path), file.source)
-        )
-        return new.count(words) > old.count(words)
+    def new_rows(self, path: str) -> frozenset[int]:
+        return _new_rows(self.repository.diff(self.exam.case.base, self.exam.case.tree, [path]))
 
     def files_naming(self, words: set[str]) -> list[str]:
         return self.repository.files_with(self.exam.case.tree, words)[:MOST_FILES]
@@ -71,7 +76,7 @@ def readable(tree: Snapshot, path: str) -> bytes:
     return content if len(content) <= MOST_BYTES else b""
 
 
-def new_rows(diff: str) -> frozenset[int]:
+def _new_rows(diff: str) -> frozenset[int]:
     rows = set[int]()
     for hunk in re.split(r"\n@@ -[\d,]+ \+", diff)[1:]:
         heading, *lines = hunk.split("\n")
@@ -84,3 +89,7 @@ def new_rows(diff: str) -> frozenset[int]:
 def lead_at(kind: Kind, path: str, node: Node, detail: str = "") -> Lead:
     detail = detail or text_of(node).partition("\n")[0]
     return Lead(kind=kind, path=path, line=node.start_point.row + 1, detail=detail[:200])
+
+
+def _unspaced(code: bytes) -> bytes:
+    return b"".join(code.split())

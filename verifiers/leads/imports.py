@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from ...sandboxes.dependencies.manifests import is_manifest
-from ...sandboxes.syntax import language_of, parse, text_of, walk
+from ...sandboxes.syntax import field_of, language_of, parse, text_of, walk
 from ..exam.files.snapshot import Snapshot, stem
 from ..records.leads import Lead
 from .changes import Change, lead_at, readable
@@ -53,7 +53,7 @@ def _is_broken(path: str, node: Node, tree: Snapshot) -> bool:
 
 def _specifier(node: Node) -> str:
     source, arguments = node.child_by_field_name("source"), node.child_by_field_name("arguments")
-    if arguments and text_of(node.child_by_field_name("function")) in ("require", "import"):
+    if arguments and field_of(node, "function") in ("require", "import"):
         source = next(iter(arguments.named_children), None)
     return text_of(source)[1:-1] if source and source.type == "string" else ""
 
@@ -61,7 +61,7 @@ def _specifier(node: Node) -> str:
 def _python_names(node: Node) -> list[tuple[str, str]]:
     """Each module, with the name that is taken from it, if any."""
     names = [text_of(n.child_by_field_name("name") or n) for n in node.children_by_field_name("name")]
-    module = text_of(node.child_by_field_name("module_name"))
+    module = field_of(node, "module_name")
     return [(module, name) for name in names or [""]] if module else [(name, "") for name in names]
 
 

@@ -33,7 +33,7 @@ def stubs(change: Change) -> Iterator[Lead]:
     source = set(change.exam.work.source)
     for file in (file for file in change.files if file.path in source):
         found = filter(_is_a_stub, file.new_nodes())
-        yield from (lead_at("stub", file.path, node) for node in found if change.adds(file, node))
+        yield from (lead_at("stub", file.path, node) for node in found if file.adds(node))
 
 
 def _is_a_stub(node: Node) -> bool:
@@ -54,7 +54,7 @@ def suppressions(change: Change) -> Iterator[Lead]:
     for file in change.files:
         lines = file.source.decode(errors="replace").split("\n")
         for node in filter(_suppresses, file.new_nodes()):
-            if change.adds(file, node):
+            if file.adds(node):
                 yield lead_at("suppression", file.path, node, lines[node.start_point.row].strip())
 
 

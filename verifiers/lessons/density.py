@@ -14,7 +14,7 @@ RESULTS_COMPARED = 8
 
 
 def density(
-    probe: str, episodes: Sequence[Episode], results: Sequence[bool], burst: timedelta
+    probe: str, episodes: Sequence[Episode], results: Sequence[bool]
 ) -> tuple[float, tuple[str, ...]]:
     """The score and the vetoes, from a belief's episodes and the results of its own probe, oldest first."""
     witnesses = independent(episodes)
@@ -27,8 +27,8 @@ def density(
         )
     if runs < FEWEST_RUNS:
         vetoes.append("Spread: it has not been seen in more than one run.")
-    elif witnesses[-1].at - witnesses[0].at < burst:
-        vetoes.append(f"Spread: it was seen in one burst, within {burst.total_seconds() / 60:g} minutes.")
+    elif witnesses[-1].at - witnesses[0].at < BURST:
+        vetoes.append(f"Spread: it was seen in one burst, within {BURST.total_seconds() / 60:g} minutes.")
     if cannot_fail(probe):
         vetoes.append("Cohesion: its probe cannot fail, so it shows nothing.")
     elif not all(recent):

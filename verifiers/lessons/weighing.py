@@ -3,20 +3,17 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
 
-from .density import BURST, density
+from .density import density
 from .likeness import cannot_fail, opposes, plain_probe, same_lesson
 from .records import Episode, Lesson, Ruling
 
 DROPPED = "You dropped it."
 
 
-def weigh(
-    episodes: Iterable[Episode], rulings: Iterable[Ruling] = (), *, burst: timedelta = BURST
-) -> tuple[Lesson, ...]:
+def weigh(episodes: Iterable[Episode], rulings: Iterable[Ruling] = ()) -> tuple[Lesson, ...]:
     """Oldest first. The order in which they are given does not matter."""
-    book = _Book(burst)
+    book = _Book()
     events = sorted([*episodes, *rulings], key=lambda each: (each.at, isinstance(each, Ruling), repr(each)))
     for event in events:
         if isinstance(event, Episode):
@@ -49,9 +46,8 @@ class _Entry:
 
 
 class _Book:
-    def __init__(self, burst: timedelta) -> None:
+    def __init__(self) -> None:
         self.entries: dict[str, _Entry] = {}
-        self._burst = burst
 
     def record(self, episode: Episode) -> None:
         home = self._home(episode)
@@ -121,7 +117,7 @@ class _Book:
                 entry.live = True
 
     def _density(self, entry: _Entry) -> tuple[float, tuple[str, ...]]:
-        return density(entry.probe, entry.episodes[entry.counted_from :], entry.results, self._burst)
+        return density(entry.probe, entry.episodes[entry.counted_from :], entry.results)
 
     def _rivals(self, entry: _Entry) -> list[_Entry]:
         live = (other for other in self.entries.values() if other.live and other is not entry)

@@ -167,10 +167,6 @@ class Verdict(Record):
         return tuple(text.partition("\n")[0] for text in (*self.objections, *self.faults, *given_up))
 
     @property
-    def requirements_shown(self) -> int:
-        return sum(result.status == "shown" for result in self.requirements)
-
-    @property
     def given_up(self) -> tuple[RequirementResult, ...]:
         return tuple(result for result in self.requirements if result.given_up)
 

@@ -8,7 +8,8 @@ from ....sandboxes.receipts import Receipt
 from ...case import Edits, FreshRunner, run_altered
 from ..checks.grading import WHOLE, outcomes
 from ..files.work import Work, snapshot
-from ..knockout import first_failure, old_definitions
+from ..knockout.plan import old_definitions
+from ..knockout.trial import first_failure
 
 
 @dataclass

@@ -10,7 +10,8 @@ from ...case import Case, Edits, FreshRunner, run_altered
 from ...records.verdicts import Ground
 from ..checks.grading import WHOLE, Grade, green_in, is_named, red_tests, results
 from ..files.work import Work
-from ..knockout import Failure, Run, first_failure, runs_of_tests_in, without_what_fails
+from ..knockout.refusals import runs_of_tests_in, without_what_fails
+from ..knockout.trial import Failure, Run, first_failure
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, cast
 import tomli_w
 from tree_sitter import Node
 
-from ....sandboxes.syntax import is_remark, parse, spliced, text_of, walk
+from ....sandboxes.syntax import field_of, is_remark, parse, spliced, text_of, walk
 from . import rust
 
 _Key = tuple[str, ...]
@@ -213,7 +213,7 @@ def _docstrings(source: bytes) -> dict[str, Node]:
             found[name] = first
         for node in walk(body, lambda node: node.type not in _HAS_A_DOCSTRING):
             if node.type in _HAS_A_DOCSTRING and (inner := node.child_by_field_name("body")):
-                pending.append((f"{name}.{text_of(node.child_by_field_name('name'))}", inner))
+                pending.append((f"{name}.{field_of(node, 'name')}", inner))
     return found
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ....sandboxes.syntax import Definition, Outline, meaning, names_in, text_of, walk
+from ....sandboxes.syntax import Definition, Outline, field_of, meaning, names_in, text_of, walk
 from ..files.rust import test_spans
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
@@ -85,7 +85,7 @@ def _run_on_load(file: Outline) -> Iterator[Node]:
     skipped |= file.import_nodes
 
     def runs(node: Node) -> bool:
-        condition = text_of(node.child_by_field_name("condition"))
+        condition = field_of(node, "condition")
         return node not in skipped and not any(guard in condition for guard in _MAIN_GUARDS)
 
     return filter(runs, walk(file.root, runs))

@@ -12,7 +12,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from ....sandboxes.syntax import Definition, Language, language_of, text_of, walk
+from ....sandboxes.syntax import Definition, Language, field_of, language_of, text_of, walk
 
 Way = Literal["blank", "opposite", "forced"]
 """Give back a blank result; the same with the opposite truth value; or, for a type that has no blank, do
@@ -39,10 +39,6 @@ class Dialect:
         return self.value is None
 
 
-def _part(definition: Definition, name: str) -> str:
-    return text_of(definition.node.child_by_field_name(name))
-
-
 def _statements(definition: Definition) -> list[Node]:
     return definition.code.named_children if definition.code else []
 
@@ -60,10 +56,10 @@ def is_constructor(definition: Definition) -> bool:
     """A test of any other member of its type calls it first."""
     if "constructor" in definition.node.type or definition.name == "constructor":
         return True
-    result = _part(definition, "return_type") or _part(definition, "type")
+    result = field_of(definition.node, "return_type") or field_of(definition.node, "type")
     is_static = "static" in text_of(definition.node.children[0]) or (
         definition.node.type == "function_item"
-        and not re.match(r"\([^,:]*\bself\b", _part(definition, "parameters"))
+        and not re.match(r"\([^,:]*\bself\b", field_of(definition.node, "parameters"))
     )
     return is_static and result.partition("<")[0] in ("Self", *definition.scope[-1:])
 
@@ -113,7 +109,10 @@ def _script(cast: str) -> Dialect:
         gives_a_value = any(node.named_children for node in _own_nodes(function, "return_statement"))
         # The type of a function that only throws is `never`, which a bare `return` would turn into `void`.
         gives_a_value |= any(node.type == "throw_statement" for node in _statements(function))
-        needs_one = re.sub(r"[:\s]|Promise<|>", "", _part(function, "return_type")) not in ("", "void")
+        needs_one = re.sub(r"[:\s]|Promise<|>", "", field_of(function.node, "return_type")) not in (
+            "",
+            "void",
+        )
         return f"if ({ON}) return {blank(way)}{cast};" if gives_a_value or needs_one else f"if ({ON}) return;"
 
     return Dialect(
@@ -133,7 +132,7 @@ def _go(function: Definition, way: Way) -> str:
     types = [text_of(result)] if result else []
     if result and result.type == "parameter_list":
         types = [
-            text_of(each.child_by_field_name("type"))
+            field_of(each, "type")
             for each in result.named_children
             if each.type == "parameter_declaration"
             for _ in each.children_by_field_name("name") or [each]
@@ -178,7 +177,7 @@ def _rust(function: Definition, way: Way) -> str | None:
 
 
 def _rust_return(function: Definition, way: Way) -> str | None:
-    result, parameters = _part(function, "return_type"), _part(function, "parameters")
+    result, parameters = field_of(function.node, "return_type"), field_of(function.node, "parameters")
     if not result:
         return "return;"
     if result == "bool":
@@ -196,7 +195,7 @@ def _rust_blank_inputs(function: Definition) -> Iterator[str]:
     """A result that cannot be made is worked out from blank arguments."""
     parameters = function.node.child_by_field_name("parameters")
     for parameter in parameters.named_children if parameters else ():
-        name, type_ = (text_of(parameter.child_by_field_name(part)) for part in ("pattern", "type"))
+        name, type_ = (field_of(parameter, part) for part in ("pattern", "type"))
         if name.isidentifier() and name != "_" and _RUST_HAS_A_DEFAULT.fullmatch(type_):
             value = f"if {ON} {{ Default::default() }} else {{ {name} }}"
             is_mutable = text_of(parameter).startswith("mut ")
@@ -225,7 +224,7 @@ _JAVA_BLANKS = {
 
 
 def _java(function: Definition, way: Way) -> str | None:
-    result = _part(function, "type").partition("<")[0].removeprefix("java.util.")
+    result = field_of(function.node, "type").partition("<")[0].removeprefix("java.util.")
     if result in ("boolean", "Boolean"):
         return f"if ({ON}) return {'true' if way == 'opposite' else 'false'};"
     blank = _JAVA_BLANKS.get(result, "null" if way == "forced" else None)

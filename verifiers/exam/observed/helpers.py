@@ -10,14 +10,14 @@ from collections.abc import Collection, Iterable, Iterator
 from tree_sitter import Node
 
 from ....sandboxes.receipts import Receipt
-from ....sandboxes.syntax import Outline, Splice, language_of, spliced, text_of, walk
+from ....sandboxes.syntax import Outline, Splice, field_of, language_of, spliced, walk
 from ..checks.grading import files_of_tests, red_in
 from ..files.declared import ENTRY_POINTS, is_declared
 from ..files.roles import words_in
 from ..files.snapshot import stem
 from ..files.work import Work
-from ..knockout import Run
 from ..knockout.edits import in_front
+from ..knockout.trial import Run
 
 _NOTHING = {"python": b"None", "javascript": b"void 0", "typescript": b"void 0"}
 _LEAVES = {"python": "return", "javascript": "return;", "typescript": "return undefined as never;"}
@@ -75,7 +75,7 @@ def _without_assertions(file: Outline) -> Iterator[Splice]:
 def _fails_on_purpose(node: Node) -> bool:
     if node.type not in ("call", "call_expression"):
         return node.type in _FAILING_STATEMENTS
-    called = text_of(node.child_by_field_name("function")).partition("(")[0].split(".")
+    called = field_of(node, "function").partition("(")[0].split(".")
     return any(name in _FAILING_CALLS or name.startswith("assert") for name in called)
 
 

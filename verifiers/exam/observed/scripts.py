@@ -14,7 +14,7 @@ from ..files.declared import CHECK_NAMES, ENTRY_POINTS, is_declared
 from ..files.roles import words_in
 from ..files.snapshot import Snapshot, stem
 from ..files.work import Work
-from ..knockout import Run
+from ..knockout.trial import Run
 
 # Each ends with STATUS when it is run as a program, and defines nothing when it is imported.
 _STAND_INS = {

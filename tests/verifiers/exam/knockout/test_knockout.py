@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from countersign.verifiers.exam.knockout import knockouts
+from countersign.verifiers.exam.knockout.plan import knockouts
 from support.snapshots import snapshot
 
 PATH = "shop/cart.py"

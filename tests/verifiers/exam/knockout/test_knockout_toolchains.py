@@ -11,7 +11,8 @@ from countersign.sandboxes.backends import Environment, prepare
 from countersign.sandboxes.git import Repository
 from countersign.sandboxes.receipts import Receipt
 from countersign.verifiers.exam.checks.grading import WHOLE
-from countersign.verifiers.exam.knockout import first_failure, knockouts
+from countersign.verifiers.exam.knockout.plan import knockouts
+from countersign.verifiers.exam.knockout.trial import first_failure
 from support import images
 from support.jobs import MENDED, PYTEST, bash, play, report, write
 from support.repos import git, make_repo
