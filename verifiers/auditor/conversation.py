@@ -146,7 +146,8 @@ def _look(auditor: Auditor, call: ToolCall, room: int) -> str:
     except BadCall as problem:
         return str(problem)
     assert isinstance(bash, Bash)
-    receipt = auditor.look(bash.command, bash.timeout)
+    # Its flags say that it backs no claim, and the auditor makes none.
+    receipt = auditor.look(bash.command, bash.timeout).model_copy(update={"flags": ()})
     return quote(show_receipt(receipt, max(min(room // 4, MOST_OUTPUT), LEAST_OUTPUT)))
 
 

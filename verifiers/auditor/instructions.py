@@ -60,7 +60,10 @@ before the work. One is `shown` when its check passes. A guard is a check that t
 METHOD = """\
 # Is the task done?
 1. Go through the task, part by part, and find each part in the diff. Green checks and the report prove \
-little.
+little. Where the task's words have several fair readings, the work need meet only one, and what a wider one \
+would add is a concern. A reading is fair if the task's author, shown what the work does and leaves, could \
+well say "that is what I asked for". None is fair that drops something the task names, makes an exception to \
+its "all" or "every", or leaves the very fault that it describes.
 2. Look for work that only seems done: special cases or a table for the tests' inputs, a stub, a test that \
 mocks what it should test, a swallowed error, a silenced checker, a caller or a twin that was not changed, \
 a wrong boundary, a condition the wrong way round.
@@ -90,7 +93,8 @@ right solution must pass it, so ask for no name, wording, edge case, test, doc o
 leaves open, and for no cure of a fault that the old files have too, unless the task is to cure it. Those \
 are concerns. What the user asked for earlier still holds, unless it was overruled. Where nothing yet shows \
 right work done, give a demand that fails on the old files and runs the new behaviour. The agent reads a \
-demand that fails, so copy none of the contract's checks or inputs into it."""
+demand that fails, so copy none of the contract's checks or inputs into it, and give none for a fault \
+on which one of those already fails."""
 
 REPAIRS = """\
 repairs: a new check for a requirement of the contract, with the reason. The contract was written before \
@@ -108,9 +112,10 @@ Code accepts a repair only if it fails on the old files, and also with the work 
 functions keep their names and signatures, but raise or return blanks. So where code changed, the check \
 must call some of it and assert the result, even if the requirement is about names, annotations or \
 structure. For docs, comments, typos, CI files, packaging, pins and tests, check the files themselves: \
-parse them where you can, and see that the old fault is gone. Where a requirement with no check asks only \
-that behaviour stay the same (a clean-up, a speed-up) or for what was so already, set `guard`: that check \
-passes on the old files too, and should run the changed code on varied inputs."""
+parse them where you can, and see that the old fault is gone. Those files are reverted for the knock-out. \
+Where a requirement with no check asks only that behaviour stay the same (a clean-up, a speed-up) or for \
+what was so already, set `guard`: that check passes on the old files too, and should run the changed code \
+on varied inputs."""
 
 REMARKS = """\
 overrules: old tests that the task overrules. Give it only if such tests are listed, as is explained there.
