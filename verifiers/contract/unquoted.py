@@ -10,6 +10,8 @@ from ..task.outline import BULLET, LEADS_IN, SENTENCE_END, Block, Outline, outli
 
 ASKS_NOTHING = re.compile(r"\[[xX]\] .*|(\[ \] )?~~[^~]+~~\W*|\[[^][]+\]\(#[^()]*\)", re.DOTALL)
 """It is ticked off or struck out, or is a line in a table of contents."""
+SIGNATURES = re.compile(r"([\w-]+-by: [^<>\n]+<[^<>\s]+>\s*)+", re.IGNORECASE)
+"""The trailers of a commit's message that name its people."""
 UNBROKEN = re.compile(r"`[^`]+`|\[[^][]*\](?=[(\[])|<!--.*?-->", re.DOTALL)
 SCRAP = 6
 """Letters are counted in bytes, so that a script with a letter for each word is treated fairly."""
@@ -92,7 +94,8 @@ def _may_ask(block: Block, after: Block | None) -> bool:
     """A heading does so only with nothing under it."""
     if block.kind == "heading":
         return not after or (after.kind == "heading" and after.depth <= block.depth)
-    return block.kind in ("prose", "row") and not ASKS_NOTHING.fullmatch(block.text)
+    asks_nothing = ASKS_NOTHING.fullmatch(block.text) or SIGNATURES.fullmatch(block.text)
+    return block.kind in ("prose", "row") and not asks_nothing
 
 
 def _quoted_places(source: str, quotations: Sequence[str]) -> set[int]:

@@ -86,6 +86,12 @@ def test_a_quotation_matches_as_typed_or_as_read_and_only_what_may_ask_is_left(t
     ]
 
 
+def test_a_commits_signatures_ask_for_nothing():
+    signed = "Signed-off-by: A <a@example.invalid>\nCo-authored-by: B C <b@example.invalid>"
+    others = ["Sort-by: the date, and then the name", "Contact: change it to <c@example.invalid>"]
+    assert unquoted("\n\n".join(("Sort the rows", *others, signed)), ["Sort the rows"]) == others
+
+
 def test_lists_that_markdown_does_not_know_are_listed_by_item():
     task = "Do these\na) sort the rows\nb) drop the blank rows\n\n    - number the rows\n    - total the rows"
     assert unquoted(task, ["sort the rows", "total the rows"]) == [
