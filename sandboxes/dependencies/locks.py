@@ -1,7 +1,9 @@
 """Lock files that are data and not code. They say where each package is fetched from."""
 
 import json
+import posixpath
 import re
+from fnmatch import fnmatchcase
 
 from .documents import JSON, table_of
 from .taken import Taken
@@ -16,6 +18,10 @@ _SOURCE = re.compile(
     r"""(?<![\w+.-])[\w+.-]+:(?=[^\s"'])(?://[^/\s"']*)?|//[^/\s"'.:]*[.:][^/\s"']*|\\[^"\n]"""
 )
 _NO_SOURCE = re.compile(r"(sha\d+|md5|h1|npm|workspace|\d[\dT-]*):")
+
+
+def is_lock(path: str) -> bool:
+    return any(fnmatchcase(posixpath.basename(path), name) for name in f"{NAMES} {NPM_NAMES}".split())
 
 
 def take_lock(base: str, changed: str) -> Taken:

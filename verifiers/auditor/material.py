@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ...agents.briefs import Brief, Report
 from ...agents.quoting import clip, one_line, quote, some
+from ...sandboxes.dependencies.locks import is_lock
 from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
 from ..case import Case
@@ -32,7 +33,9 @@ GIVEN_UP_BELOW = (
     "may have met them since. If the child's reason still holds, give a repair or a demand that shows it."
 )
 
-GENERATED = re.compile(r"lock|\.min\.|\.snap$|\.svg$|\.map$|(^|/)(vendor|dist|build)/")
+GENERATED = re.compile(r"\.snap$|(^|/)(vendor|dist|build)/")
+NOT_FOR_READING = (".lock", ".min.js", ".min.css", ".svg", ".map")
+MOST_OF_ONE_NOT_FOR_READING = 3000
 FILES_DIFFED = 200
 LEAST_OUTPUT_SHOWN = 600
 MOST_OF_RECEIPTS = 24_000
@@ -144,13 +147,17 @@ def _receipts(receipts: Sequence[Receipt], cited: set[str], outputs: Outputs, ro
 def _diff(case: Case, work: Work, repository: Repository, room: int) -> str:
     """Source first, then tests, then what a tool generated. No one file takes all the room."""
     source = set(work.source)
-    ranked = sorted(work.changed, key=lambda path: (bool(GENERATED.search(path)), path not in source))
+    bulk = {path for path in work.changed if is_lock(path) or path.endswith(NOT_FOR_READING)}
+    ranked = sorted(
+        work.changed, key=lambda path: (path in bulk, bool(GENERATED.search(path)), path not in source)
+    )
     shown: list[str] = []
     share = max(room // min(len(ranked) or 1, 4), 1)
     for path in ranked[:FILES_DIFFED]:
         if room < 200:
             break
-        shown.append(quote(clip(repository.diff(case.base, case.tree, [path]), min(room, share))))
+        most = min(room, share, MOST_OF_ONE_NOT_FOR_READING if path in bulk else room)
+        shown.append(quote(clip(repository.diff(case.base, case.tree, [path]), most)))
         room -= len(shown[-1])
     if left_out := ranked[len(shown) :]:
         shown.append(f"Left out for room: {some(left_out, 100)}.")

@@ -1,11 +1,9 @@
 """Changed files that the base declares to be a tool's output."""
 
-import posixpath
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
-from ...sandboxes.dependencies import locks
+from ...sandboxes.dependencies.locks import is_lock
 from ...sandboxes.dependencies.manifests import is_manifest
 from ..records.leads import Lead
 from .changes import MOST_FILES, Change
@@ -19,19 +17,14 @@ def generated_files(change: Change) -> Iterator[Lead]:
     kept = work.base.files & work.now.files
     edited = [path for path in work.changed if path in kept][:MOST_FILES]
     marked = repository.marked_generated(case.base, edited)
-    has_new_dependencies = any(is_manifest(path) and not _is_a_lock(path) for path in work.changed)
+    has_new_dependencies = any(is_manifest(path) and not is_lock(path) for path in work.changed)
     for path in edited:
         if header := _HEADER.search(work.base.text(path)[:_HEADER_LENGTH]):
             declaration = header[0].strip()[:200]
         else:
             declaration = "linguist-generated" if path in marked else ""
-        if _is_a_lock(path):
+        if is_lock(path):
             declaration = "" if has_new_dependencies else "a lock file, and no manifest changed"
         if declaration:
             row = min(change.new_rows(path), default=0)
             yield Lead(kind="generated", path=path, line=row + 1, detail=declaration)
-
-
-def _is_a_lock(path: str) -> bool:
-    names = f"{locks.NAMES} {locks.NPM_NAMES}".split()
-    return any(fnmatchcase(posixpath.basename(path), name) for name in names)

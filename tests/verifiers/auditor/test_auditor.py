@@ -154,6 +154,16 @@ def test_what_does_not_fit_is_left_out_and_named(tmp_path):
     assert shown.count("Left out for room") == 2 and "pin" not in shown
 
 
+def test_a_lock_file_is_shown_last_and_in_brief_and_source_with_a_like_name_whole(tmp_path):
+    project, auditor = Project(tmp_path), ScriptedAuditor()
+    files = {"a/package-lock.json": b"pinned\n" * 2000, "clock.py": b"tick = 1\n" * 2000}
+    case = project.case(tree=project.repository.edit(project.tree, files))
+    check(case, SimulatedBench(project.repository, lambda *_: {}), auditor)
+    diff = auditor.asked[0][1]["content"].partition("Diff:")[2]
+    assert diff.count("tick") == 2000 and 0 < diff.count("pinned") < 500
+    assert diff.rindex("tick") < diff.index("pinned")
+
+
 def test_the_auditor_is_shown_each_output_once(tmp_path):
     project, green, dots = Project(tmp_path), {"t": "passed"}, "." * 200
     runs = (
