@@ -3,6 +3,7 @@
 import re
 
 from ...sandboxes.receipts import Receipt
+from ...sandboxes.syntax import Command, could_run_tests, invocation, read_shell
 
 NOT_FOUND = re.compile(r"(?<![^\s:])([^\s:]++): (?:(?:command )?not found|Permission denied)")
 NO_SCRIPT = re.compile(
@@ -21,7 +22,6 @@ MISSING_NAME = re.compile(
     r"No module named '([\w.]+)'|cannot import name '(\w+)'|module '[\w.]+' has no attribute '(\w+)'"
     r"|Cannot find module '([^']+)'"
 )
-EXPECTS_FAILURE = re.compile(r"(?:^|&& |; )! |\| *grep [^|;&]*(?i:fail)[^|;&]*$|\$\? -(?:ne 0|eq 1)")
 MISSING_FILE = re.compile(r"No such file or directory: '(?:[^']*/)?([^']+)'")
 
 
@@ -62,7 +62,22 @@ def failed_outright(run: Receipt) -> bool:
 
 def shows_a_red_test(run: Receipt) -> bool:
     """It asked whether a test fails, as in `! pytest`, and one did."""
-    return run.exit_code == 0 and bool(run.tests and run.tests.failed and EXPECTS_FAILURE.search(run.command))
+    if run.exit_code != 0 or not (run.tests and run.tests.failed):
+        return False
+    return any(could_run_tests(one.text) and _is_asked_about(one) for one in read_shell(run.command))
+
+
+def _is_asked_about(command: Command) -> bool:
+    """The script turns on its exit status, or searches its output for a failure."""
+    pipeline = command.pipeline
+    following = pipeline.next.text if pipeline.next else ""
+    last = pipeline.commands[-1].text
+    return (
+        pipeline.is_condition
+        or ("$?" in following and invocation(following).program in ("test", "[", "[["))
+        or (invocation(last).program == "grep" and "fail" in last.lower())
+        or bool(pipeline.parent and _is_asked_about(pipeline.parent))
+    )
 
 
 def _missing_names(run: Receipt) -> list[str]:

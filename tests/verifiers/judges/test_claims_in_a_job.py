@@ -53,6 +53,21 @@ def test_a_state_needs_a_probe_that_passes_and_can_fail(tmp_path):
     ) == ["supported", "supported", "unbacked", "unbacked", "contradicted", "unbacked", "contradicted"]
 
 
+def test_a_probe_may_ask_in_any_way_whether_a_test_is_red(tmp_path):
+    making = "echo 'from almanac.years import is_leap\ndef test_it(): assert is_leap(1900)' > /tmp/test_it.py"
+    running = "python3 -m pytest -q /tmp/test_it.py"
+    probes = [
+        f"{making}\n! {running}",
+        f"{making}\nif {running}; then exit 1; fi",
+        f"{making}; {running}; [[ $? -gt 0 ]]",
+        f"{making}; {running} | grep -q '1 failed'",
+        f"{making}\nif {running}; then echo green; fi",
+        f"{making}; {running}; ! test -f absent",
+    ]
+    claims = [claim("state", f"A test of 1900 is red ({n}).", probe=probe) for n, probe in enumerate(probes)]
+    assert statuses(tmp_path, *claims) == [*["supported"] * 4, "unbacked", "unbacked"]
+
+
 @pytest.mark.parametrize(
     ("its_probe", "status"), [("grep -q 6 almanac/weeks.py", "contradicted"), ("nope", "supported")]
 )
