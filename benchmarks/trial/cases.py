@@ -43,8 +43,9 @@ def git(folder: Path, *words: str | Path) -> bytes:
 
 
 def commits_of(repository: Path) -> Iterator[Case]:
-    """Newest first, but for merges, bots' commits and version bumps."""
-    log = git(repository, "log", "-z", "--no-merges", "--min-parents=1", "--format=%H%n%P%n%an%n%s%n%B")
+    """Newest first, but for merges, empty commits, bots' commits and version bumps."""
+    changes = ("--no-merges", "--min-parents=1", "--full-history", "--", ".")
+    log = git(repository, "log", "-z", "--format=%H%n%P%n%an%n%s%n%B", *changes)
     for entry in filter(None, log.decode(errors="replace").split("\0")):
         commit, parent, author, subject, message = entry.split("\n", 4)
         if not (author.endswith("[bot]") or VERSION_BUMP.fullmatch(subject)):
