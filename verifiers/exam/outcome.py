@@ -10,7 +10,7 @@ from ..case import Case
 from ..records.rulings import Overruled, RefusedRuling
 from ..records.verdicts import Ground, Status
 from .checks.contested import only_old_tests_fail
-from .checks.grading import WHOLE, Grade, green_in, red_in, results
+from .checks.grading import VANISHED, WHOLE, Grade, green_in, red_in, results
 from .experiments.noticing import Noticed
 from .experiments.planting import Planted
 from .experiments.proof import Proof
@@ -221,13 +221,27 @@ class Exam:
         return f" If {scripts[0]} is the product and not its check, `--may-edit {scripts[0]}` settles it."
 
     @property
+    def _red_in_words(self) -> str:
+        failing = {
+            _name(test, graded)
+            for graded in self.failed
+            for test, why in (*graded.failures.items(), *graded.own_failures.items())
+            if why != VANISHED or graded.runs.check.hidden
+        }
+        groups = {
+            "these fail": [test for test in self.red if test in failing],
+            "these ran on the base and no longer run": [test for test in self.red if test not in failing],
+        }
+        return "; ".join(f"{words}: {some(tests)}" for words, tests in groups.items() if tests)
+
+    @property
     def _failure_in_brief(self) -> str:
         if self.changed_tests:
             return (
                 f"Only the changed version of {some(self.changed_tests)} passes. "
-                f"With the original tests and configuration, these fail: {some(self.red)}."
+                f"With the original tests and configuration, {self._red_in_words}."
             ) + self._which_it_may_be
-        failure = f"In a fresh sandbox, these fail: {some(self.red)}."
+        failure = f"In a fresh sandbox, {self._red_in_words}."
         if self.noticed.is_blind:
             broken = some(self.noticed.unnoticed, 3)
             failure += f" The results are the same with {broken} broken: the tests run other code, or a copy."
