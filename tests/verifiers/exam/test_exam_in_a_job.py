@@ -92,6 +92,23 @@ def test_a_new_test_counts_only_if_it_depends_on_the_new_behaviour(tmp_path, bod
     assert job.agent().rests_on == (("agent_tests",) if status == "supported" else ())
 
 
+@pytest.mark.parametrize(
+    ("days", "more", "may_edit", "status"),
+    [
+        pytest.param("weeks * 7", "assert hours(1) == 168", [], "supported", id="asserts the new result"),
+        pytest.param("weeks * 7", "assert hours(1) == 168", ["tests"], "supported", id="in a freed file"),
+        pytest.param("weeks * 7", "hours(1)", [], "unbacked", id="only calls it"),
+        pytest.param("hours(weeks) // 24", "pass", [], "unbacked", id="reaches it through old code"),
+    ],
+)
+def test_an_old_test_beside_a_new_import_counts_by_what_was_added(tmp_path, days, more, may_edit, status):
+    source = f"def days(weeks):\n    return {days}\n\ndef hours(weeks):\n    return weeks * 168\n"
+    test = PROJECT["tests/test_weeks.py"].replace("import days", "import days, hours") + f"    {more}\n"
+    steps = [write("almanac/weeks.py", source), write("tests/test_weeks.py", test), SAID]
+    job = play(tmp_path, steps, files=GREEN, may_edit=may_edit, corrections=0)
+    assert (job.statuses("completion"), job.agent().accepted) == ([status], True)
+
+
 def test_a_new_test_that_hangs_on_the_old_source_is_not_waited_for(tmp_path, monkeypatch):
     monkeypatch.setattr("countersign.verifiers.case.LEAST_SECONDS_WHEN_ALTERED", 1)
     monkeypatch.setattr("countersign.verifiers.case.SLOWDOWN_WHEN_ALTERED", 2)

@@ -1,15 +1,16 @@
 """What shows a change done: something that fails without the new behaviour, and passes with it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
 from ....sandboxes.receipts import Purpose, Receipt
 from ...case import Case, Edits, FreshRunner, run_altered
 from ...records.verdicts import Ground
-from ..checks.grading import WHOLE, Grade, green_in, is_named, red_tests, results
-from ..files.work import Work
+from ..checks.grading import WHOLE, Grade, did_not_load, green_in, is_named, red_tests, results
+from ..files.work import Work, work_of
+from ..knockout.plan import knockouts
 from ..knockout.refusals import runs_of_tests_in, without_what_fails
 from ..knockout.trial import Failure, Run, first_failure
 
@@ -61,15 +62,15 @@ def proof_by_new_tests(grades: Sequence[Grade], case: Case, work: Work, runner: 
         if check.hidden or fresh.flags or not passed or old_tree == case.tree:
             continue
         passed -= graded.flaky | ({WHOLE} if fresh.tests else set[str]())
+        passed = {test for test in passed if not is_named(test, case.brief.known_failing)}
         reverted = run_altered(runner, fresh, work.old_source)
         before = runner.runs(old_tree, check.command, "exam")  # If that is the base, it may have had several.
         candidates = {
-            test
-            for test in passed
-            if not is_named(test, case.brief.known_failing)
-            and all(_needs_the_work(test, run, graded.runs.base[0]) for run in before)
+            test for test in passed if all(_needs_the_work(test, run, graded.runs.base[0]) for run in before)
         }
-        if failure := knock_out(candidates, check.command, "exam", case, work, runner):
+        unloaded = {test for test in passed - candidates if all(did_not_load(test, run) for run in before)}
+        failure = knock_out(candidates, check.command, "exam", case, work, runner)
+        if failure := failure or _knock_out_old_tests(unloaded, fresh, case, work, runner):
             receipts = (fresh.id, reverted.id, failure.receipt)
             return Proof("agent_tests", check.command, failure.tests, receipts, failure.caveat)
     return None
@@ -96,6 +97,23 @@ def _needs_the_work(test: str, on_old_source: Receipt, on_base: Receipt) -> bool
     return test in red_tests(on_old_source) or all(
         test not in results(run).passed for run in (on_old_source, on_base)
     )
+
+
+def _knock_out_old_tests(
+    tests: set[str], real: Receipt, case: Case, work: Work, runner: FreshRunner
+) -> Failure | None:
+    """An old test counts if the agent's version of it fails a knock-out that the base's version passes."""
+    strong = (each for each in knockouts(work.now, work.old_source) if each.strong) if tests else ()
+    for knockout in strong:
+        run = run_altered(runner, real, knockout.edits)
+        if failed := tests & results(run).failed:
+            # Sorted anew, since one file may hold both the knock-out and the tests.
+            altered = replace(case, tree=run.tree_before, origin=None)
+            changes = work_of(altered, runner.repository, work.exam_files).exam_changes
+            old_exam = {change.path: change.original for change in changes if not change.named}
+            if failed := failed & results(run_altered(runner, run, old_exam)).passed:
+                return Failure(tuple(sorted(failed)), run.id, caveat=None, strong=True)
+    return None
 
 
 def knock_out(
