@@ -18,6 +18,7 @@ _CHECKERS = """
     bandit basedpyright black codespell coverage deptry flake8 isort mypy pycodestyle pydocstyle pylint
     pyright pytest ruff towncrier tox ty typos vulture yapf
 """.split()
+_PERSON = {"name": r"\w[\w .'-]*", "email": r"(?a)[\w+-]+(\.[\w+-]+)*@[\w-]+(\.[\w-]+)+"}
 _RUN_BY_AN_INSTALL = "install prepare prepublish pack dependencies pnpm"
 
 
@@ -37,10 +38,30 @@ def _is_line(value: Any) -> bool:
     return isinstance(value, str) and "\n" not in value and not value.startswith(("file:", "License ::"))
 
 
+def _is_links(value: Any) -> bool:
+    links = table_of(value).items()
+    return bool(links) and all(
+        matches(r"[\w /-]{1,32}=https?://\w\S*", f"{label}={to}") for label, to in links
+    )
+
+
+def _is_people(value: Any) -> bool:
+    people = list(map(table_of, cast(list[Any], value))) if isinstance(value, list) else [{}]
+    return all(people) and all(
+        key in _PERSON and isinstance(text, str) and re.fullmatch(_PERSON[key], text)
+        for person in people
+        for key, text in person.items()
+    )
+
+
 def _forget_description(about: Table, version: str) -> None:
     if matches(version, str(about.get("version"))) and isinstance(about["version"], str):
         about["version"] = "0.0.0"
-    for key, is_sound in (("description", _is_line), ("keywords", _is_lines), ("classifiers", _is_lines)):
+    _forget(about, description=_is_line, keywords=_is_lines, classifiers=_is_lines)
+
+
+def _forget(about: Table, **soundness: Callable[[Any], bool]) -> None:
+    for key, is_sound in soundness.items():
         if is_sound(about.get(key)) and key not in about.get("dynamic", ()):
             del about[key]
 
@@ -72,6 +93,7 @@ def _pyproject(text: str, _: str) -> Table:
     project, tools = table_of(table.get("project")), table_of(table.get("tool"))
     _gather_pythons(project, table_of(table_of(tools.get("poetry")).get("dependencies")))
     _forget_description(project, _PYTHON_VERSION)
+    _forget(project, urls=_is_links, authors=_is_people, maintainers=_is_people)
     _forget_description(table_of(tools.get("poetry")), _PYTHON_VERSION)
     scripts = table_of(project.get("scripts"))
     for name in [*scripts] if "scripts" not in project.get("dynamic", ()) else ():

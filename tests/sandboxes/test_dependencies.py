@@ -177,6 +177,20 @@ def test_what_cannot_be_read_as_a_list_stays_as_the_base_has_it(path, base, chan
             ],
         ),
         (
+            "pyproject.toml",
+            "[project]\nauthors = [{name = 'A'}]\n",
+            "[project]\nmaintainers = [{name = 'Á B-C', email = 'a@example.invalid'}]\n"
+            "urls = {'Bug Tracker' = 'https://example.invalid/a#b'}\n",
+            [
+                "[project]\nauthors = ['A <a@example.invalid>']\n",
+                "[project]\nauthors = [{name = 'A', email = 'none'}]\n",
+                "[project]\nauthors = [{name = 'A', site = 'a'}]\n",
+                "[project]\nurls = {Home = 'example'}\n",
+                "[project]\nurls = ['https://example.invalid']\n",
+                "[project]\ndynamic = ['urls']\nurls = {Home = 'https://example.invalid'}\n",
+            ],
+        ),
+        (
             "setup.py",
             "setup(version='1.0', packages=find())",
             "setup(version='1.1', packages=find(), classifiers=['Typing :: Typed'])",
