@@ -1,5 +1,6 @@
 """Other commands that reach a check's tests, where a linter in it stops at the knock-out's code."""
 
+import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 
@@ -11,10 +12,12 @@ MOST_OF_THE_AGENTS_RUNS = 3
 
 def without_what_fails(command: str, run: Callable[[str], Receipt]) -> Iterator[str]:
     """The command without the step that fails, then without the next too, while any other is left."""
-    while failed := [
-        step.command for step in run(command).steps if step.exit_code and step.command in command
-    ]:
-        command = command.replace(failed[-1], "true", 1)
+    for _ in simple_commands(command):
+        failed = [step.command for step in run(command).steps if step.exit_code and step.command in command]
+        if not failed:
+            return
+        # Its words stay, as arguments, or the body of its heredoc would be run as shell.
+        command = re.sub(rf"(?<!true )(?={re.escape(failed[-1])})", "true ", command, count=1)
         if all(map(is_inert, simple_commands(command))):
             return
         yield command

@@ -4,18 +4,22 @@ import base64
 import functools
 import io
 import tarfile
+from itertools import islice
 
 import pytest
 
 from countersign.sandboxes.backends import Environment, prepare
 from countersign.sandboxes.git import Repository
-from countersign.sandboxes.receipts import Receipt
+from countersign.sandboxes.receipts import Receipt, Step
+from countersign.sandboxes.syntax import simple_commands
 from countersign.verifiers.exam.checks.grading import WHOLE
 from countersign.verifiers.exam.knockout.plan import knockouts
+from countersign.verifiers.exam.knockout.refusals import without_what_fails
 from countersign.verifiers.exam.knockout.trial import first_failure
 from support import images
 from support.jobs import MENDED, PYTEST, bash, play, report, write
 from support.repos import git, make_repo
+from support.simulated import receipt
 from support.snapshots import snapshot
 
 pytestmark = pytest.mark.skipif(not images.docker_available(), reason="needs Docker")
@@ -238,7 +242,22 @@ def test_a_check_that_refuses_our_code_gets_the_source_reverted(sandbox):
 LINT = "awk 'length > 100 { exit 1 }' almanac/*.py"
 
 
-@pytest.mark.parametrize("check", [f"{LINT} && {LINT} && {PYTEST}", "sh check.sh"])
+LINT_IN_A_HEREDOC = """python3 - <<'EOF'
+import glob, sys
+sys.exit(any(len(line) > 101 for path in glob.glob("almanac/*.py") for line in open(path)))
+EOF"""
+
+
+def test_the_search_for_another_way_ends_even_if_every_step_fails():
+    def run(command):
+        return receipt(steps=tuple(Step(command=step, exit_code=2) for step in simple_commands(command)))
+
+    assert len(list(islice(without_what_fails("pytest; lint; lint", run), 10))) <= 3
+
+
+@pytest.mark.parametrize(
+    "check", [f"{LINT} && {LINT} && {PYTEST}", "sh check.sh", f"set -e\n{LINT_IN_A_HEREDOC}\n{PYTEST}"]
+)
 def test_a_linter_that_refuses_our_code_makes_no_hollow_test_proof(tmp_path, check):
     code = write("almanac/months.py", "def quarter(month):\n    return (month + 2) // 3\n")
     test = "from almanac.months import quarter\n\ndef test_quarter():\n    assert %s\n"
