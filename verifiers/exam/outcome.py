@@ -10,7 +10,7 @@ from ..case import Case
 from ..records.rulings import Overruled, RefusedRuling
 from ..records.verdicts import Ground, Status
 from .checks.contested import only_old_tests_fail
-from .checks.grading import VANISHED, WHOLE, Grade, green_in, red_in, results
+from .checks.grading import VANISHED, WHOLE, Grade, green_in, red_in, results, varying
 from .experiments.noticing import Noticed
 from .experiments.planting import Planted
 from .experiments.proof import Proof
@@ -131,6 +131,8 @@ class Exam:
         """The exam files to free, if only the agent's version of them passes."""
         if not self.failed or any(graded.own_failures or not graded.runs.own for graded in self.failed):
             return ()
+        if all(graded.failures.keys() <= varying(graded.runs.exam) for graded in self.failed):
+            return ()  # The old version passes too, at times.
         return tuple(change.path for change in self.work.exam_changes if change.is_undone)
 
     @property
@@ -283,7 +285,7 @@ def _limits(graded: Grade) -> Iterator[str]:
     elif unshown := left_out(run.tests):
         yield f"In {command}: {'; '.join(unshown)}."
     if graded.flaky:
-        yield f"Flaky on the base, so not counted: {some(sorted(_name(t, graded) for t in graded.flaky))}."
+        yield f"Flaky, so not counted: {some(sorted(_name(t, graded) for t in graded.flaky))}."
     if graded.excused:
         yield f"Known to fail, so not counted: {some(sorted(graded.excused))}."
     if graded.replaced:

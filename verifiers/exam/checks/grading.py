@@ -13,6 +13,8 @@ WHOLE = "<the check>"
 NO_TESTS = Results(runners=())
 VANISHED = "It ran on the base, and is now skipped, deselected or never reached."
 BROKEN_PIPE = 141
+MANY_RUNS = 10
+"""So many are made where chance is suspected."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Grade:
     own_failures: dict[str, str]
     turned_green: frozenset[str]
     flaky: frozenset[str]
-    """On the base. They prove nothing for either side."""
+    """On the base, or just once in many runs of the work. They prove nothing for either side."""
     excused: frozenset[str]
     """Failing now, and named as known to."""
     replaced: frozenset[str]
@@ -72,7 +74,7 @@ class Grade:
 
 
 def grade(runs: CheckRuns, known_failing: Sequence[str], is_freed: Callable[[str], bool]) -> Grade:
-    flaky = varying(runs.base)
+    flaky = varying(runs.base) | _rare_failures(runs)
 
     def counts(test: str) -> bool:
         return test not in flaky and not is_named(test, known_failing)
@@ -153,6 +155,19 @@ def red_in(run: Receipt) -> set[str]:
 def varying(runs: Sequence[Receipt]) -> frozenset[str]:
     seen = {outcome for run in runs for outcome in outcomes(run).items()}
     return frozenset(test for test, passed in seen if passed and (test, False) in seen)
+
+
+def failed_once(made: Sequence[Receipt], base: Sequence[Receipt]) -> set[str]:
+    """Tests that always passed on the base, and in all but one of these runs of one tree."""
+    steady, seen = varying(made).intersection(*map(green_in, base)) - {WHOLE}, list(map(green_in, made))
+    return {test for test in steady if sum(test not in green for green in seen) == 1}
+
+
+def _rare_failures(runs: CheckRuns) -> set[str]:
+    """Once in many runs of the work cannot be told from never in as many of the base."""
+    well_tried = (made for made in (runs.exam, runs.own) if min(len(made), len(runs.base)) >= MANY_RUNS)
+    once = {test for made in well_tried for test in failed_once(made, runs.base)}
+    return {test for test in once if sum(test not in green_in(run) for run in (*runs.exam, *runs.own)) == 1}
 
 
 def _failures(run: Receipt, runs: CheckRuns) -> dict[str, str]:

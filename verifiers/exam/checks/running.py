@@ -1,18 +1,30 @@
 """Run the checks: on the base, under the base's exam, and as the agent left them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ....agents.briefs import Check as GivenCheck
 from ....sandboxes.git import Repository
 from ....sandboxes.receipts import Receipt
 from ...case import Case, FreshRunner
 from ..files.work import Work
-from .grading import WHOLE, Check, CheckRuns, Grade, grade, green_in, outcomes, red_tests, results, varying
+from .grading import (
+    MANY_RUNS,
+    WHOLE,
+    Check,
+    CheckRuns,
+    Grade,
+    failed_once,
+    grade,
+    green_in,
+    outcomes,
+    red_tests,
+    results,
+    varying,
+)
 
 RUNS_OF_A_FAILURE = 3
 RUNS_ON_THE_BASE = 4
-RUNS_WHEN_CHANCE_IS_SUSPECTED = 10
 SECONDS_FOR_REPEATS = 120
 CHANCE = re.compile(r"random|uuid|flak|timed? ?out|\btime\(|\bnow\(|sleep|thread|\brace\b|connection", re.I)
 
@@ -69,7 +81,11 @@ def run_check(check: Check, case: Case, work: Work, runner: FreshRunner) -> Grad
         result = graded(base=count)
         if not result.failed and not result.turned_green:
             break
-    return result
+    runs = result.runs
+    return graded(
+        exam=_runs_wanted_on_the_work(result.failures, runs.exam, runs.base),
+        own=_runs_wanted_on_the_work(result.own_failures, runs.own, runs.base),
+    )
 
 
 def no_longer_passing(grades: Sequence[Grade], case: Case, work: Work, runner: FreshRunner) -> Iterator[str]:
@@ -93,11 +109,19 @@ def _runs_wanted_on_the_base(result: Grade) -> int:
     if result.failed:
         accounts = (*result.failures.values(), *result.own_failures.values())
         by_chance = varying(runs.exam) or varying(runs.own) or all(map(CHANCE.search, accounts))
-        return _affordable(RUNS_WHEN_CHANCE_IS_SUSPECTED if by_chance else RUNS_ON_THE_BASE, base)
+        return _affordable(MANY_RUNS if by_chance else RUNS_ON_THE_BASE, base)
     accounts = [results(base).failures.get(test, "") for test in result.turned_green]
     if accounts and all(map(CHANCE.search, accounts)):
-        return _affordable(RUNS_WHEN_CHANCE_IS_SUSPECTED, base)  # Or a lucky pass would count as proof.
+        return _affordable(MANY_RUNS, base)  # Or a lucky pass would count as proof.
     return 1
+
+
+def _runs_wanted_on_the_work(
+    failed: Collection[str], made: Sequence[Receipt], base: Sequence[Receipt]
+) -> int:
+    """Many, if that could show each failure to be a rare chance."""
+    may_be_rare = len(base) >= MANY_RUNS and failed and {*failed} <= failed_once(made, base)
+    return MANY_RUNS if may_be_rare else 1
 
 
 def _affordable(runs: int, like: Receipt) -> int:

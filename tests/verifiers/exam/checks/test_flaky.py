@@ -31,7 +31,7 @@ def examined(project, coin_before, coin_now, fixed=P, **case):
 def test_a_test_that_is_flaky_on_the_base_is_reported_and_not_held_against_the_agent(project):
     exam = examined(project, [P, P, P, P, P, F], [F])
     assert (exam.accepted, exam.status) == (True, "supported")
-    assert any("Flaky on the base" in note and COIN in note for note in exam.not_shown)
+    assert any("Flaky" in note and COIN in note for note in exam.not_shown)
 
 
 def test_nor_does_its_lucky_pass_show_anything_done(project):
@@ -42,6 +42,19 @@ def test_nor_does_its_lucky_pass_show_anything_done(project):
 def test_one_that_is_flaky_only_now_has_failed(project):
     exam = examined(project, [P], [F, P])
     assert (exam.accepted, exam.red) == (False, (COIN,))
+
+
+def test_one_failure_in_ten_runs_of_an_old_test_is_told_and_not_held_against_the_agent(project):
+    exam = examined(project, [P], [F, *[P] * 9])
+    assert (exam.accepted, exam.status, len(exam.grades[0].runs.exam)) == (True, "supported", 10)
+    assert any("Flaky" in note and COIN in note for note in exam.not_shown)
+
+
+@pytest.mark.parametrize(
+    ("before", "now"), [([P], [F, *[P] * 8, F]), ([P], [F, *[P] * 8, "skipped"]), ([F], [F, *[P] * 9])]
+)
+def test_a_second_failure_counts_and_so_does_one_of_a_test_that_was_to_be_mended(project, before, now):
+    assert examined(project, before, now).red == (COIN,)
 
 
 def test_a_failure_that_only_the_agent_saw_earns_more_runs(project):
