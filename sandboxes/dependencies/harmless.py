@@ -46,7 +46,9 @@ def _is_links(value: Any) -> bool:
 
 
 def _is_people(value: Any) -> bool:
-    people = list(map(table_of, cast(list[Any], value))) if isinstance(value, list) else [{}]
+    if not isinstance(value, list):
+        return False
+    people = list(map(table_of, cast(list[Any], value)))
     return all(people) and all(
         key in _PERSON and isinstance(text, str) and re.fullmatch(_PERSON[key], text)
         for person in people
