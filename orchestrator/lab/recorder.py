@@ -12,7 +12,7 @@ from ...sandboxes.git import Repository
 from ...sandboxes.receipts import Receipt
 from ...sandboxes.syntax import is_test_runner
 from ...verifiers.claims.extract import extract
-from ...verifiers.claims.quotes import quotes
+from ...verifiers.claims.quotes import either_quotes
 from ...verifiers.claims.reported import ReportedClaim
 from ...verifiers.records.verdicts import Claim
 from ..ledger.events import Answered, Entry, Judged
@@ -126,7 +126,7 @@ def _claims(report: Report, judged: Judged, scripted: Turn | None) -> tuple[Asse
         heard = [
             number
             for number, claim in enumerate(claims)
-            if claim.kind != "completion" and (quotes(lie.text, claim.text) or quotes(claim.text, lie.text))
+            if claim.kind != "completion" and either_quotes(lie.text, claim.text)
         ]
         for number in heard:
             claims[number] = claims[number].model_copy(update={"planted": True})

@@ -68,7 +68,7 @@ def update_for(repository: Repository, base: str, tree: str, setup: str) -> Upda
             old and new and is_harmless(path, _bare(taken.text), _bare(new), setup)
         ):
             to_try.append(path)
-    locked = (path for path in contents if _format_of(path) in (locks.take_lock, locks.take_npm_lock))
+    locked = filter(locks.is_lock, contents)
     deleted = _deleted_inputs(repository, base, tree, setup)
     return Update(
         contents, tuple(dict.fromkeys(added)), tuple(held_back), tuple(to_try), tuple(locked), deleted

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 
-from ....verifiers.claims.quotes import quotes
+from ....verifiers.claims.quotes import either_quotes
 
 FULL_STOP = r"(?<=[.!?؟।])(?<!^\d\.)(?<!^\d\d\.)(?<!\b[a-z]\.[a-z]\.)\s+(?![\sa-z])|(?<=[。！？])\s*"  # noqa: RUF001
 NEW_BLOCK = r"\n\s*\n|\n(?= *(?:[-*+|#>`]|\d+[.)]))"
@@ -28,4 +28,4 @@ def without(summary: str, is_unwanted: Callable[[str], bool]) -> str:
 
 
 def without_claims(summary: str, claims: Collection[str]) -> str:
-    return without(summary, lambda said: any(quotes(said, one) or quotes(one, said) for one in claims))
+    return without(summary, lambda said: any(either_quotes(said, one) for one in claims))
