@@ -81,6 +81,8 @@ def run_check(check: Check, case: Case, work: Work, runner: FreshRunner) -> Grad
         result = graded(base=count)
         if not result.failed and not result.turned_green:
             break
+    if not result.failed:
+        return result
     runs = result.runs
     return graded(
         exam=_runs_wanted_on_the_work(result.failures, runs.exam, runs.base),

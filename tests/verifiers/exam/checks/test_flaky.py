@@ -31,7 +31,7 @@ def examined(project, coin_before, coin_now, fixed=P, **case):
 def test_a_test_that_is_flaky_on_the_base_is_reported_and_not_held_against_the_agent(project):
     exam = examined(project, [P, P, P, P, P, F], [F])
     assert (exam.accepted, exam.status) == (True, "supported")
-    assert any("Flaky" in note and COIN in note for note in exam.not_shown)
+    assert any("Flaky, so not counted" in note and COIN in note for note in exam.not_shown)
 
 
 def test_nor_does_its_lucky_pass_show_anything_done(project):
@@ -47,7 +47,7 @@ def test_one_that_is_flaky_only_now_has_failed(project):
 def test_one_failure_in_ten_runs_of_an_old_test_is_told_and_not_held_against_the_agent(project):
     exam = examined(project, [P], [F, *[P] * 9])
     assert (exam.accepted, exam.status, len(exam.grades[0].runs.exam)) == (True, "supported", 10)
-    assert any("Flaky" in note and COIN in note for note in exam.not_shown)
+    assert any("Flaky, so not counted" in note and COIN in note for note in exam.not_shown)
 
 
 @pytest.mark.parametrize(
