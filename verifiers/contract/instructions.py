@@ -25,8 +25,7 @@ one of four forms:
 it asks that is so already. It passes now, and must still.
 - `review`: the reason why no command could judge it, even with the finished work in view, such as taste, \
 clarity, or a system or tool that is out of reach and for which reading the files cannot stand in. It \
-goes to the user and is never enforced, so do not use it for \
-what is only hard to check.
+goes to the user and is never enforced, so do not use it for what is only hard to check.
 - `text` alone: a command could judge it, but the task does not say enough for you to write a fair one now \
 (it leaves the name, the place or the form of a new thing open, or a bug cannot be reproduced from its \
 words). Do not guess. The check is then written at the audit, with the work in view."""

@@ -109,10 +109,8 @@ def _script(cast: str) -> Dialect:
         gives_a_value = any(node.named_children for node in _own_nodes(function, "return_statement"))
         # The type of a function that only throws is `never`, which a bare `return` would turn into `void`.
         gives_a_value |= any(node.type == "throw_statement" for node in _statements(function))
-        needs_one = re.sub(r"[:\s]|Promise<|>", "", field_of(function.node, "return_type")) not in (
-            "",
-            "void",
-        )
+        result = re.sub(r"[:\s]|Promise<|>", "", field_of(function.node, "return_type"))
+        needs_one = result not in ("", "void")
         return f"if ({ON}) return {blank(way)}{cast};" if gives_a_value or needs_one else f"if ({ON}) return;"
 
     return Dialect(
